@@ -1,0 +1,1 @@
+"""Human studies: protocols, assignment, the annotator's pages and study reports."""

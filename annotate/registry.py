@@ -1,0 +1,3 @@
+from evalsite.actions.registry import Action
+
+ACTIONS: list[Action] = []

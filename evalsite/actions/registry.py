@@ -1,0 +1,44 @@
+"""Every action, by name. Each app lists its own in `APP/registry.py`, which imports nothing heavy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+APPS = ("evalsite", "generators", "metrics", "annotate")
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    """The command's words, such as `study create`."""
+    target: str
+    """`module:function`, imported when it is needed."""
+    summary: str
+    title: str = ""
+    """The heading and button of its page. Without one, it is only a command."""
+    queue: Literal["cpu", "gpu"] | None = None
+    """Long work: a job when a page starts it, or when the command has `--background`."""
+    needs_home: bool = True
+    """If false, its module imports no models, and it calls `open_home` itself for a stored name."""
+
+    @property
+    def slug(self) -> str:
+        return self.name.replace(" ", "-")
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        function: Callable[..., Any] = resolve_name(self.target)
+        return function
+
+
+def registered(listing: str) -> list[Any]:
+    """The entries of one list, such as `ACTIONS`, from the registries of all apps."""
+    return [entry for app in APPS for entry in getattr(import_module(f"{app}.registry"), listing, ())]
+
+
+@cache
+def actions() -> dict[str, Action]:
+    return {action.name: action for action in registered("ACTIONS")}

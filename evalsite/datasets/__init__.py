@@ -1,0 +1,1 @@
+"""Importing, splitting and exporting datasets."""

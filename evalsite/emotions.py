@@ -1,0 +1,26 @@
+"""Emotion names. A dataset has its own set; only different spellings of one emotion are merged."""
+
+from functools import lru_cache
+
+NEUTRAL = "neutral"
+EMODS_EMOTIONS = (NEUTRAL, "contentment", "sadness", "disgust", "anger", "joy")
+"""The six of Song et al. 2019, in the order of their numeric ids."""
+
+_SPELLINGS = {
+    NEUTRAL: "none|no emotion|中性|中立|无|无情绪|なし",
+    "anger": "angry|愤怒|生气|怒|怒り",
+    "contentment": "like|liking|喜好|喜欢|好",
+    "disgust": "disgusted|厌恶|嫌悪|厭",
+    "fear": "fearful|恐惧|害怕|恐れ|恐怖|怖",
+    "joy": "happiness|happy|joyful|高兴|快乐|开心|喜悦|喜|喜び",
+    "sadness": "sad|悲伤|伤心|难过|哀|悲しみ",
+    "surprise": "surprised|惊讶|惊奇|驚|驚き",
+}
+_CANONICAL = {other: name for name, others in _SPELLINGS.items() for other in others.split("|")}
+
+
+@lru_cache(maxsize=1024)
+def emotion_name(label: str) -> str:
+    """`Happy ` and `joy` are one emotion. An unknown label keeps its name; no label stays empty."""
+    spelling = " ".join(label.replace("_", " ").casefold().split())
+    return _CANONICAL.get(spelling, spelling)

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from evalsite.models.datasets import Dataset
+from evalsite.models.named import Named
+
+
+class TrainedModel(Named):
+    """Whatever `train` makes: a system, a classifier, a lexicon or word vectors."""
+
+    kind = models.CharField(max_length=20)
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="trained_models")
+    folder = models.CharField(max_length=200)
+    """Its files, below `MEDIA_ROOT`. The row is saved only once they are complete."""
+    details = models.JSONField(default=dict)
+    """The settings, measurements and uses that its kind records."""
+
+    class Meta:
+        verbose_name = "model"
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.MEDIA_ROOT) / self.folder

@@ -1,0 +1,31 @@
+"""Long work says how far it is. A terminal or a job listens; in a notebook nobody does."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    fraction: float | None = None
+    detail: str = ""
+
+
+_listener: ContextVar[Callable[[Progress], None] | None] = ContextVar("listener", default=None)
+
+
+def report(stage: str, fraction: float | None = None, detail: str = "") -> None:
+    """Cheap enough to call once a batch: listeners throttle themselves."""
+    if listener := _listener.get():
+        listener(Progress(stage, fraction, detail))
+
+
+@contextmanager
+def listening(listener: Callable[[Progress], None]) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -1,0 +1,1 @@
+"""One report structure, and a renderer for each format. Nothing here needs Django."""

@@ -1,0 +1,1 @@
+"""The page shell, and the pages for datasets, jobs and reports."""

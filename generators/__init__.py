@@ -1,0 +1,1 @@
+"""Every kind of dialogue system, its training and its runs."""

@@ -1,0 +1,1 @@
+"""Automatic scores, agreement and tests, and the emotion classifier and lexicon."""
