@@ -1,0 +1,76 @@
+"""Seeded resampling by post. A statistic is a formula over sums, so a resample is a matrix product."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+RESAMPLES = 1_000
+SEED = 12345
+MOST_UNITS = 5_000
+"""More posts than this are dealt at random into this many bundles, which are resampled whole.
+
+Bundles of independent posts are independent too. They add 1% of noise to an interval's width, where
+drawing a thousand resamples adds 3%, and the cost of a resample stops growing with the data.
+"""
+_BLOCK = 200
+
+
+def sum_by_post(rows: NDArray[np.number], posts: NDArray[np.integer], post_count: int) -> Floats:
+    """(rows, statistics) to (posts, statistics), where `posts` holds each row's post."""
+    return np.stack([np.bincount(posts, column, post_count) for column in rows.T], axis=1, dtype=float)
+
+
+def resampling_units(post_count: int, seed: int = SEED) -> NDArray[np.int64]:
+    """For each post, the unit in which it is resampled: itself, or its bundle."""
+    if post_count <= MOST_UNITS:
+        return np.arange(post_count)
+    return np.random.default_rng([seed, 0]).permutation(post_count) % MOST_UNITS
+
+
+def bootstrap_sums(per_post: NDArray[np.number], resamples: int = RESAMPLES, seed: int = SEED) -> Floats:
+    """(posts, statistics) to (resamples, statistics): the sums over posts drawn with replacement.
+
+    The same seed and number of posts give the same draws, so separate calls are paired.
+    """
+
+    def times_drawn(random: np.random.Generator, rows: int, units: int) -> NDArray[np.int64]:
+        drawn = random.integers(units, size=(rows, units)) + np.arange(rows)[:, None] * units
+        return np.bincount(drawn.ravel(), minlength=rows * units).reshape(rows, units)
+
+    return _weighted_sums(per_post, times_drawn, resamples, seed)
+
+
+def random_half_sums(per_post: NDArray[np.number], resamples: int = RESAMPLES, seed: int = SEED) -> Floats:
+    """The sums over the posts that a fair coin picks: those that a permutation test swaps."""
+
+    def picked(random: np.random.Generator, rows: int, units: int) -> NDArray[np.bool_]:
+        return random.integers(2, size=(rows, units), dtype=bool)
+
+    return _weighted_sums(per_post, picked, resamples, seed)
+
+
+def percentile_interval(draws: Floats) -> tuple[float, float] | None:
+    """The middle 95% of the draws that are defined, if any is."""
+    defined = draws[np.isfinite(draws)]
+    if not len(defined):
+        return None
+    low, high = np.quantile(defined, [0.025, 0.975], method="weibull")
+    return float(low), float(high)
+
+
+def _weighted_sums(
+    per_post: NDArray[np.number],
+    weights: Callable[[np.random.Generator, int, int], NDArray[np.generic]],
+    resamples: int,
+    seed: int,
+) -> Floats:
+    if len(per_post) > MOST_UNITS:
+        per_post = sum_by_post(per_post, resampling_units(len(per_post), seed), MOST_UNITS)
+    random, sums = np.random.default_rng([seed, 1]), np.empty((resamples, per_post.shape[1]))
+    for start in range(0, resamples, _BLOCK):
+        block = sums[start : start + _BLOCK]
+        block[:] = weights(random, len(block), len(per_post)).astype(float) @ per_post
+    return sums

@@ -1,0 +1,23 @@
+"""P-values, and their correction for several comparisons."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+ALPHA = 0.05
+"""A difference is established when its corrected p is below this."""
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, in the order given. Importing statsmodels for it would cost 0.6 s."""
+    order = np.argsort(p_values, kind="stable")
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1.0).tolist()
+
+
+def resampled_p(observed: float, under_null: NDArray[np.float64]) -> float:
+    """Two-sided (c + 1) / (R + 1). Ties and undefined draws count in c, so no difference gives 1."""
+    smaller = np.abs(under_null) < abs(observed) * (1 - 1e-9) - 1e-12
+    return (int(np.count_nonzero(~smaller)) + 1) / (len(under_null) + 1)

@@ -1,0 +1,204 @@
+"""The word stream: lower-cased words and punctuation marks, and the way back to readable text."""
+
+import re
+import unicodedata
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from evalsite.errors import UserError
+from evalsite.language import Language
+
+Segmenter = Literal["words", "spaces", "rjieba", "sudachi"]
+
+_EMOTICON = r"[:;]['-]?[()dp]|<3"
+_WORD = regex.compile(
+    rf"^(?:{_EMOTICON})$|https?://\S*[\w/]|<\w+>|(?:\p{{L}}\.){{2,}}|\d+(?:[.,:]\d+)+\w*"
+    r"|\w+(?:['-]\w+)*|\.{2,}|\X"
+)
+# Corpora write one contraction as "I ’ ll", "I 'll" or "do n't".
+_LOOSE_CONTRACTION = re.compile(
+    r" (?<=\w )(?:(n)'|' ?)(?=(?:s|t|d|m|ll|re|ve|clock|am)\b(?!'))", re.IGNORECASE
+)
+_UNSPACED_SCRIPT = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED_SCRIPT}]+")
+_LONGEST_MEAN_WORD = 2.5
+_SAMPLE = 2_000
+_SUDACHI_CHARACTERS = 4_000  # It refuses long input.
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Many texts in flat arrays: text `i` is `ids[offsets[i] : offsets[i + 1]]`."""
+
+    vocabulary: list[str]
+    ids: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+
+    @classmethod
+    def from_packed(cls, vocabulary: list[str], texts: list[bytes]) -> "Tokens":
+        """From the bytes of each text's ids."""
+        offsets = np.zeros(len(texts) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) // 4, out=offsets[1:])
+        return cls(vocabulary, np.frombuffer(bytearray().join(texts), np.int32), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.offsets)
+
+    def rows(self) -> NDArray[np.int32]:
+        """For each token, the index of its text."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def lists(self) -> list[list[str]]:
+        flat = np.array(self.vocabulary, object)[self.ids].tolist()
+        return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def where(self, kept: NDArray[np.bool_]) -> "Tokens":
+        """The same texts with only the tokens that `kept` marks."""
+        before = np.concatenate(([0], np.cumsum(kept)))
+        return Tokens(self.vocabulary, self.ids[kept], before[self.offsets])
+
+
+class Vocabulary(dict[str, int]):
+    """Gives each new word the next id."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+
+    def __missing__(self, word: str) -> int:
+        self[word] = len(self.words)
+        self.words.append(word)
+        return self[word]
+
+
+class PackedIds(dict[str, bytes]):
+    """The ids of each piece of text, as bytes. A piece is analysed once, however often it occurs."""
+
+    def __init__(self, ids_of: Callable[[str], Iterable[int]]) -> None:
+        self.ids_of = ids_of
+
+    def __missing__(self, piece: str) -> bytes:
+        packed = self[piece] = array("i", self.ids_of(piece)).tobytes()
+        return packed
+
+
+def words(texts: Sequence[str], language: Language, vocabulary: Vocabulary | None = None) -> Tokens:
+    """Streams that share a `vocabulary` have comparable ids."""
+    known = Vocabulary() if vocabulary is None else vocabulary
+    segmenter = segmenter_for(texts, language)
+    cut = _cutter(segmenter)
+    split: Callable[[str], list[str]] = _WORD.findall if segmenter == "words" else str.split
+    ids = PackedIds(lambda piece: [known[word] for word in split(fold(piece))]).__getitem__
+    return Tokens.from_packed(known.words, [b"".join(map(ids, cut(text))) for text in texts])
+
+
+def fold(word: str) -> str:
+    """The spelling under which a word is counted and looked up."""
+    return unicodedata.normalize("NFC", word.lower()).replace("’", "'")
+
+
+def segmenter_for(texts: Sequence[str], language: Language) -> Segmenter:
+    """Chinese or Japanese counts as segmented when it has spaces and only word-sized runs between them."""
+    if language == "en":
+        return "words"
+    sample = [text[:200].strip() for text in texts[:: max(1, len(texts) // _SAMPLE)]]
+    runs = [len("".join(_UNSPACED_RUN.findall(piece))) for text in sample for piece in text.split()]
+    short = sum(runs) <= _LONGEST_MEAN_WORD * np.count_nonzero(runs)
+    if short and any(runs) and any(" " in text for text in sample):
+        return "spaces"
+    return "rjieba" if language == "zh" else "sudachi"
+
+
+def _cutter(segmenter: Segmenter) -> Callable[[str], Iterable[str]]:
+    if segmenter == "rjieba":
+        import rjieba
+
+        return rjieba.cut
+    return {"words": _english_pieces, "spaces": str.split, "sudachi": _japanese_pieces}[segmenter]
+
+
+def _english_pieces(text: str) -> list[str]:
+    if "'" in text or "’" in text:
+        text = _LOOSE_CONTRACTION.sub(_tightened, text.replace("’", "'"))
+    return text.split()
+
+
+def _tightened(contraction: re.Match[str]) -> str:
+    return "n'" if contraction[1] else "'"
+
+
+def _japanese_pieces(text: str) -> list[str]:
+    parts = (text[start : start + _SUDACHI_CHARACTERS] for start in range(0, len(text), _SUDACHI_CHARACTERS))
+    return [morpheme.surface() for part in parts for morpheme in _sudachi().create().tokenize(part)]
+
+
+@cache
+def _sudachi() -> Any:
+    try:
+        from sudachipy import Dictionary
+
+        return Dictionary()
+    except ImportError:
+        raise UserError(
+            "Japanese words need Sudachi; install it with `pip install '.[ja]'` in evalsite's folder."
+        ) from None
+
+
+_CLOSING = frozenset(".,!?;:%)]}…”")
+_OPENING = frozenset("([{$£€¥#@“")
+_ALWAYS_CAPITAL = re.compile(
+    r"i(?:'\w+)?|mrs?|ms|dr|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|april|june|july"
+    r"|august|(?:septem|octo|novem|decem)ber"
+)
+_ALL_CAPITALS = re.compile(rf"ok|tv|{_EMOTICON}")
+_SPACED_PAIR = re.compile(rf"[^\W{_UNSPACED_SCRIPT}]{{2}}")
+
+
+def detokenise(words: Sequence[str], language: Language) -> str:
+    """Words as a person would have typed them, with capitals and natural punctuation."""
+    if language == "en":
+        return _spaced(_capitalised(_english_pieces(" ".join(words))))
+    pairs = pairwise(["", *words])
+    return "".join(" " * bool(_SPACED_PAIR.match(last[-1:] + word[:1])) + word for last, word in pairs)
+
+
+def normalise(texts: Sequence[str], language: Language) -> list[str]:
+    """One style of case and spacing, so that neither betrays who wrote a text."""
+    return [detokenise(text, language) for text in words(texts, language).lists()]
+
+
+def _capitalised(words: Iterable[str]) -> list[str]:
+    cased, opens_sentence = [], True
+    for word in words:
+        if _ALL_CAPITALS.fullmatch(word):
+            word = word.upper()
+        elif (opens_sentence or _ALWAYS_CAPITAL.fullmatch(word)) and "://" not in word:
+            word = word[0].upper() + word[1:]
+        cased.append(word)
+        opens_sentence = word in (".", "!", "?") or (opens_sentence and not word[0].isalnum())
+    return cased
+
+
+def _spaced(words: Iterable[str]) -> str:
+    parts, open_quotes, glued = [], set[str](), True
+    for word in words:
+        closing, opening = word in _CLOSING or word.startswith(".."), word in _OPENING
+        if word in ('"', "'"):
+            # A lone apostrophe after an s is a possessive.
+            closing = word in open_quotes or (word == "'" and "".join(parts[-1:]).endswith("s"))
+            opening = not closing
+            open_quotes = open_quotes - {word} if closing else open_quotes | {word}
+        parts.append(word if glued or closing or word == "/" else " " + word)
+        glued = opening or word == "/"
+    return "".join(parts)
