@@ -1,3 +1,35 @@
 from evalsite.actions.registry import Action
 
-ACTIONS: list[Action] = []
+ACTIONS = [
+    Action(
+        "label",
+        "metrics.actions.label:label",
+        "Add a classifier's predicted emotion to a dataset.",
+        title="Label a dataset",
+        queue="cpu",
+    ),
+    Action(
+        "score",
+        "metrics.actions.score:score",
+        "Automatic scores, with intervals and tests.",
+        title="Score responses",
+        queue="cpu",
+        needs_home=False,
+    ),
+    Action(
+        "agree",
+        "metrics.actions.agree:agree",
+        "Agreement, means and tests for judgments collected anywhere.",
+        title="Analyse judgments",
+        queue="cpu",
+        needs_home=False,
+    ),
+    Action(
+        "power",
+        "metrics.actions.power:power",
+        "How many posts and judgments a study needs, from a pilot.",
+        title="Plan from a pilot",
+        queue="cpu",
+        needs_home=False,
+    ),
+]

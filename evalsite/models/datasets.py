@@ -1,5 +1,7 @@
 """Datasets and what they hold. `objects` never shows the rows of an unfinished import or run."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from django.db import models
@@ -48,10 +50,15 @@ class Batch(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="batches")
     source = models.TextField()
-    digest = models.CharField(max_length=64, default="")
-    """Of the imported content, so that a file imported twice is noticed."""
+    digests = models.JSONField(default=list)
+    """Of each imported file's content, so that one imported twice is noticed."""
     ready = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
+
+    @cached_property
+    def when_ready(self) -> list[Callable[[], object]]:
+        """Changes to rows that can be seen already. They are made in the step that shows the new ones."""
+        return []
 
 
 class BatchRow(models.Model):
@@ -68,6 +75,8 @@ class Conversation(BatchRow):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     key = models.TextField()
     """The file's `dialogue` value. Different systems' conversations may share one."""
+    origin = models.TextField(default="")
+    """Unique in the dataset, which a key is not."""
     system = models.TextField(default="")
     """Empty for a conversation between people. Only those are also stored as posts."""
     split = models.CharField(max_length=5, choices=Split, default="")
@@ -82,7 +91,7 @@ class Post(BatchRow):
     key = models.TextField()
     """The `id` column, or one made for it. Unique in the dataset."""
     dialogue = models.TextField(default="")
-    """The key of the conversation that it was cut from, if any."""
+    """The `origin` of the conversation that it was cut from, if any."""
     split = models.CharField(max_length=5, choices=Split, default="")
     context = models.JSONField(default=list)
     text = models.TextField()

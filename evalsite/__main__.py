@@ -1,0 +1,3 @@
+from evalsite.cli.main import main
+
+main()

@@ -1,0 +1,19 @@
+"""The address at which people reach this installation, for the links that commands print."""
+
+from django.conf import settings
+
+from evalsite.files import write_atomically
+
+DEFAULT_PORT = 8000
+
+
+def site_url() -> str:
+    """`EVALSITE_URL`, or else where `serve` last listened. No slash at the end."""
+    remembered = settings.HOME / "address"
+    return settings.PUBLIC_URL or (
+        remembered.read_text() if remembered.exists() else f"http://127.0.0.1:{DEFAULT_PORT}"
+    )
+
+
+def remember_site_url(url: str) -> None:
+    write_atomically(settings.HOME / "address", url.encode())

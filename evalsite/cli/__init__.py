@@ -1,0 +1,1 @@
+"""The `evalsite` command, built from the registry of actions."""

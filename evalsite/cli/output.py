@@ -1,0 +1,107 @@
+"""Where a command's result goes, and in which format."""
+
+import gzip
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from evalsite.actions.options import Outcome
+from evalsite.errors import UserError
+from evalsite.files import write_atomically
+from evalsite.reports.formats import REPORT_FORMATS
+from evalsite.reports.structure import Report
+from evalsite.tables.table import Table
+from evalsite.tables.writing import TABLE_FORMATS, table_bytes
+from evalsite.wording import listed
+
+_SUFFIX_FORMATS = {"txt": "text", "htm": "html", "markdown": "md"}
+
+
+def _formats(result_type: Any) -> list[str]:
+    """The first is the default."""
+    possible = get_args(result_type) or (result_type,)
+    return list(REPORT_FORMATS if Report in possible else TABLE_FORMATS if Table in possible else ())
+
+
+def output_options(result_type: Any) -> list[click.Parameter]:
+    if not (formats := _formats(result_type)):
+        return []
+    options: list[click.Parameter] = [
+        click.Option(
+            ["--format"],
+            type=click.Choice(formats, case_sensitive=False),
+            help=f"By default the ending of -o, or else {formats[0]}.",
+        ),
+        click.Option(["-o", "--output"], type=Path, metavar="FILE", help="Write to a file."),
+    ]
+    if result_type is Report:
+        options.append(
+            click.Option(
+                ["--plots"], type=Path, metavar="FOLDER", help="Also write each plot as SVG and PDF."
+            )
+        )
+    return options
+
+
+@dataclass
+class Output:
+    """Checked before the work starts, so that a mistyped folder does not waste an hour."""
+
+    result_type: Any
+    format: str | None = None
+    output: Path | None = None
+    plots: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.output and (self.output.is_dir() or not self.output.absolute().parent.is_dir()):
+            raise UserError(f"Cannot write {self.output}; name a file in a folder that exists.")
+        if self._format() == "xlsx" and not self.output and sys.stdout.isatty():
+            raise UserError("A workbook cannot be shown in a terminal; add -o FILE.xlsx.")
+
+    def _format(self) -> str:
+        formats = _formats(self.result_type)
+        if self.format or not formats:
+            return self.format or ""
+        suffix = Path(self.output.name.lower().removesuffix(".gz")).suffix[1:] if self.output else ""
+        if (name := _SUFFIX_FORMATS.get(suffix, suffix) or formats[0]) not in formats:
+            raise UserError(f"The ending .{suffix} names no format; give --format {listed(formats, 'or')}.")
+        return name
+
+    def refuse_if_set(self, advice: str) -> None:
+        if self.format or self.output or self.plots:
+            raise UserError(f"{advice} the options for output.")
+
+    def write(self, result: Outcome | Report | Table | None) -> None:
+        try:
+            if isinstance(result, Outcome):
+                click.echo(result.message)
+            elif isinstance(result, Table):
+                self._emit(table_bytes(result, self._format()))
+            elif isinstance(result, Report):
+                self._emit(result.render(self._format()))
+                self._write_plots(result)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise UserError(f"Cannot write the result ({error.strerror}); choose another place.") from error
+
+    def _emit(self, content: bytes) -> None:
+        if self.output is None:
+            click.echo(content, nl=False)
+        elif self.output.exists() and not self.output.is_file():
+            self.output.write_bytes(content)  # A device or a pipe cannot be replaced.
+        else:
+            compressed = self.output.suffix.lower() == ".gz"
+            write_atomically(self.output.resolve(), gzip.compress(content, 6) if compressed else content)
+
+    def _write_plots(self, report: Report) -> None:
+        if self.plots:
+            from evalsite.reports.plots import PLOT_FORMATS, draw
+
+            self.plots.mkdir(parents=True, exist_ok=True)
+            for figure in report.figures:
+                for format in PLOT_FORMATS:
+                    write_atomically(self.plots / f"{figure.key}.{format}", draw(figure, format))

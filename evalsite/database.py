@@ -1,0 +1,28 @@
+"""Keeping the database's tables in step with this release."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from evalsite.errors import UserError
+from evalsite.home import lock
+
+
+def migrate() -> None:
+    # Also under the lock: turning a new SQLite file to WAL fails at once if another process is doing it.
+    with lock("migrate"):
+        if connection.vendor == "sqlite" and not Path(settings.DATABASES["default"]["NAME"]).exists():
+            Path(settings.DATABASES["default"]["NAME"]).touch(mode=0o600)
+        try:
+            executor = MigrationExecutor(connection)
+        except OperationalError as error:
+            cause = str(error).splitlines()[0]
+            raise UserError(f"Cannot open the database ({cause}); check DATABASE_URL.") from error
+        loader = executor.loader
+        if loader.applied_migrations.keys() - loader.disk_migrations.keys():
+            raise UserError("This database was made by a newer evalsite; upgrade evalsite to open it.")
+        if executor.migration_plan(loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)

@@ -1,0 +1,92 @@
+"""Storing systems' responses from a file."""
+
+from functools import partial
+
+from evalsite import bulk
+from evalsite.datasets.contents import Content
+from evalsite.datasets.corpus_rows import key_prefix, tracked
+from evalsite.datasets.layouts import Posts, SystemResponses, context_turns
+from evalsite.datasets.matching import Known, match_posts
+from evalsite.errors import UserError
+from evalsite.models import Batch, Post, Response, Run
+from evalsite.wording import counted, quoted
+
+
+def store_responses(batch: Batch, content: Content) -> None:
+    assert content.responses is not None
+    table, posts = content.table, content.responses.posts
+    matches = match_posts(batch.dataset, table.name, posts, by_id="id" in table)
+    post_ids = _store_new_posts(batch, posts, matches, "" if "id" in table else key_prefix(batch))
+    for name, responses in content.responses.systems.items():
+        _store_system(batch, _run_named(batch, name), table.name, responses, post_ids)
+    gained = [
+        Post(pk=known.id, **_references(posts, index))
+        for index, known in enumerate(matches)
+        if known and not known.reference and _references(posts, index)["reference"]
+    ]
+    batch.when_ready.append(
+        partial(Post.including_unfinished.bulk_update, gained, ["reference", "other_references"], batch_size=500)
+    )
+    new = matches.count(None)
+    if 0 < new < len(matches):
+        content.notes.append(f"{counted(new, 'post')} of {table.name} matched none that the dataset had.")
+
+
+def _references(posts: Posts, index: int) -> dict[str, str | list[str]]:
+    given = [column[index] for column in posts.references if column[index]]
+    return {"reference": given[0] if given else "", "other_references": given[1:]}
+
+
+def _store_new_posts(batch: Batch, posts: Posts, matches: list[Known | None], prefix: str) -> list[int]:
+    """Returns the id of each of the file's posts."""
+    in_batch = Post.including_unfinished.filter(batch=batch).order_by("pk").values_list("pk", flat=True)
+    last_before = in_batch.last() or 0
+    owner = (batch.dataset_id, batch.pk)
+    bulk.insert(
+        Post,
+        ("dataset", "batch", "key", "split", "context", "text", "reference", "other_references"),
+        (
+            (
+                *owner,
+                prefix + posts.keys[index],
+                posts.splits[index],
+                context_turns(posts.contexts[index]) if posts.contexts[index] else [],
+                posts.texts[index],
+                *_references(posts, index).values(),
+            )
+            for index in tracked("Storing posts", range(len(posts)))
+            if matches[index] is None
+        ),
+    )
+    new_ids = iter(in_batch.filter(pk__gt=last_before))
+    return [known.id if known else next(new_ids) for known in matches]
+
+
+def _run_named(batch: Batch, name: str) -> Run:
+    for run in Run.including_unfinished.filter(dataset=batch.dataset):
+        if run.name.casefold() == name.casefold():
+            if run.settings:
+                raise UserError(f"{quoted(name)} is a run generated here; give the file's system another name.")
+            return run
+    return Run.including_unfinished.create(dataset=batch.dataset, batch=batch, name=name)
+
+
+def _store_system(batch: Batch, run: Run, file_name: str, responses: SystemResponses, post_ids: list[int]) -> None:
+    """A file may repeat responses that are stored, as a sheet that has grown does, but not change them."""
+    stored = Response.including_unfinished.filter(run=run).values_list("post", "emotion", "text")
+    earlier = {(post, emotion): text for post, emotion, text in stored.iterator(5_000)}
+    rows = list(zip(map(post_ids.__getitem__, responses.post_indices), responses.emotions, responses.texts, strict=True))
+    if earlier:
+        for post, emotion, text in rows:
+            if earlier.get((post, emotion), text) != text:
+                raise UserError(
+                    f"In {file_name}, {run.name} answers with {quoted(text)} where the dataset has "
+                    f"{quoted(earlier[post, emotion])}; give the new responses another system name."
+                )
+        rows = [row for row in rows if row[:2] not in earlier]
+    bulk.insert(
+        Response,
+        ("batch", "run", "post", "emotion", "text"),
+        ((batch.pk, run.pk, *row) for row in tracked(f"Storing the responses of {run.name}", rows)),
+    )
+    batch.when_ready.append(partial(Run.including_unfinished.filter(pk=run.pk).update, size=len(earlier) + len(rows)))

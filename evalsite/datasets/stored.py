@@ -1,0 +1,79 @@
+"""A dataset's runs: reading their responses, and storing a new one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from evalsite import bulk
+from evalsite.datasets.batches import new_batch
+from evalsite.datasets.layouts import Posts, Responses, SystemResponses, as_columns, context_cell
+from evalsite.errors import UserError
+from evalsite.models import Dataset, Post, Response, Run, TrainedModel
+from evalsite.models.datasets import HUMAN
+from evalsite.tables.reading import without_cycle_collection
+from evalsite.wording import listed, quoted
+
+
+def runs_named(dataset: Dataset, names: Sequence[str] | None) -> list[Run]:
+    """All runs by default. `human` is passed over, unless a run has that name."""
+    runs = {run.name: run for run in Run.objects.filter(dataset=dataset).order_by("pk")}
+    if not runs:
+        raise UserError(f"{dataset} has no responses yet; import some, or generate them with a system.")
+    for name in names or ():
+        if name not in runs and name != HUMAN:
+            raise UserError(f"{dataset} has no system {quoted(name)}; choose from {listed(runs, 'or')}.")
+    return [runs[name] for name in dict.fromkeys(names or runs) if name in runs]
+
+
+def stored_responses(dataset: Dataset, names: Sequence[str] | None = None) -> Responses:
+    """The runs' responses and the posts that they answer. `human` adds those posts' references."""
+    runs = runs_named(dataset, names)
+    answered = Response.objects.filter(run__in=runs or runs_named(dataset, None)).values("post")
+    fields = ("pk", "key", "text", "context", "reference", "other_references", "emotion", "predicted_emotion", "split")
+    with without_cycle_collection():
+        rows = list(Post.objects.filter(pk__in=answered).order_by("pk").values_list(*fields))
+        ids, keys, texts, contexts, firsts, others, given, predicted, splits = (
+            [row[index] for row in rows] for index in range(len(fields))
+        )
+        posts = Posts(
+            keys=keys,
+            texts=texts,
+            contexts=[context_cell(turns) if turns else "" for turns in contexts],
+            references=[firsts, *as_columns(others)] if any(firsts) else [],
+            emotions=[label or guess for label, guess in zip(given, predicted, strict=True)],
+            splits=splits,
+        )
+        index_of = {pk: index for index, pk in enumerate(ids)}
+        systems = {run.name: _responses_of(run, index_of) for run in runs}
+    if HUMAN in (names or ()) and HUMAN not in systems:
+        systems[HUMAN] = _references_as_responses(dataset, posts)
+    return Responses(posts, systems)
+
+
+def _responses_of(run: Run, index_of: dict[int, int]) -> SystemResponses:
+    stored = Response.objects.filter(run=run).order_by("pk").values_list("post", "emotion", "text")
+    # An import that ended since the posts were read may have added to the run.
+    rows = [row for row in stored if row[0] in index_of]
+    return SystemResponses([index_of[row[0]] for row in rows], [row[1] for row in rows], [row[2] for row in rows])
+
+
+def _references_as_responses(dataset: Dataset, posts: Posts) -> SystemResponses:
+    if not posts.references:
+        raise UserError(f"{dataset} has no references; leave out {HUMAN}, or import a reference column.")
+    indices = [index for index, text in enumerate(posts.references[0]) if text]
+    return SystemResponses(
+        indices, [posts.emotions[index] for index in indices], [posts.references[0][index] for index in indices]
+    )
+
+
+def store_run(
+    dataset: Dataset, name: str, system: TrainedModel, settings: dict[str, Any], rows: Sequence[tuple[int, str, str]]
+) -> Run:
+    """`rows` are the post's id, the intended emotion and the response. A run replaces nothing."""
+    with new_batch(dataset, f"generate {system}") as batch:
+        if Run.objects.filter(dataset=dataset, name=name).exists():
+            raise UserError(f"{dataset} has a run named {quoted(name)} already; name this one with --as.")
+        run = Run.including_unfinished.create(
+            dataset=dataset, batch=batch, name=name, system=system, settings=settings, size=len(rows)
+        )
+        bulk.insert(Response, ("batch", "run", "post", "emotion", "text"), ((batch.pk, run.pk, *row) for row in rows))
+    return run

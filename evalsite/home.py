@@ -1,0 +1,64 @@
+"""The folder that holds an installation's state, made and migrated on first use."""
+
+import os
+import secrets
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_data_path
+
+from evalsite.errors import UserError
+from evalsite.files import write_atomically
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+def home_path() -> Path:
+    """Made on first use, for its owner alone: it holds the secret key and annotators' answers."""
+    path = Path(os.environ.get("EVALSITE_HOME") or user_data_path("evalsite")).expanduser().resolve()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (path / "locks").mkdir(exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to {path} ({error.strerror}); set EVALSITE_HOME to another folder."
+        ) from error
+    return path
+
+
+def lock(name: str) -> "BaseFileLock":
+    """Between processes. The system releases it when its holder dies."""
+    from filelock import FileLock
+
+    return FileLock(home_path() / "locks" / name)
+
+
+def secret_key() -> str:
+    path = home_path() / "secret_key"
+    if not path.exists():
+        with lock("secret_key"):
+            if not path.exists():
+                write_atomically(path, secrets.token_urlsafe(50).encode())
+                path.chmod(0o600)
+    return path.read_text()
+
+
+@cache
+def set_up_django() -> None:
+    import django
+    from django.apps import apps
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
+    if not apps.ready:
+        django.setup()
+
+
+@cache
+def open_home() -> None:
+    """Call this before any query."""
+    set_up_django()
+    from evalsite.database import migrate
+
+    migrate()

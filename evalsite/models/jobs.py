@@ -1,0 +1,65 @@
+from datetime import timedelta
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class Job(models.Model):
+    """One call of an action, made by a worker. `evalsite.jobs.lifecycle` moves it between states."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    UNFINISHED = (State.QUEUED, State.RUNNING)
+
+    title = models.TextField()
+    action = models.CharField(max_length=40)
+    options = models.JSONField()
+    queue = models.CharField(max_length=8)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempt = models.PositiveIntegerField(default=0)
+    """Raised by each claim. A worker's writes name it, so one that was given up on changes nothing."""
+    losses = models.PositiveIntegerField(default=0)
+    """How often its worker vanished."""
+    cancel_requested = models.BooleanField(default=False)
+
+    stage = models.TextField(default="")
+    fraction = models.FloatField(null=True)
+    detail = models.TextField(default="")
+
+    message = models.TextField(default="")
+    """What it did, or why it failed."""
+    url = models.TextField(default="")
+    report = models.JSONField(null=True)
+    trace = models.TextField(default="")
+
+    created = models.DateTimeField(auto_now_add=True)
+    sent = models.DateTimeField(default=timezone.now)
+    started = models.DateTimeField(null=True)
+    heartbeat = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in self.UNFINISHED
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state in (self.State.FAILED, self.State.CANCELLED)
+
+    @property
+    def duration(self) -> timedelta | None:
+        if self.started is None:
+            return None
+        return timedelta(seconds=round(((self.finished or timezone.now()) - self.started).total_seconds()))

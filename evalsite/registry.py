@@ -1,0 +1,18 @@
+from evalsite.actions.registry import Action
+
+ACTIONS = [
+    Action("demo", "evalsite.demo.command:demo", "Run the whole job on real dialogues, then serve it."),
+    Action("serve", "evalsite.services.serve:serve", "Start the web server and the workers."),
+    Action("worker", "evalsite.services.worker:worker", "Start a worker alone."),
+    Action("link", "evalsite.accounts.links:link", "Print a link that signs a researcher in once."),
+    Action(
+        "import",
+        "evalsite.datasets.importing:import_files",
+        "Create or extend a dataset: dialogues, labelled sentences or systems' responses.",
+        title="Import files",
+        queue="cpu",
+    ),
+    Action(
+        "export", "evalsite.datasets.exporting:export", "Write a dataset in the columns that import reads."
+    ),
+]

@@ -1,0 +1,79 @@
+"""A report as HTML: inside a page, in a notebook, or as one file that needs nothing else."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from html import escape
+from importlib.resources import files
+
+from evalsite.reports.cells import Shown, column_groups, numeric_columns, shown_rows, table_note
+from evalsite.reports.structure import Figure, Report, ReportTable
+
+_NO_SCRIPTS = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def fragment(report: Report, figure_html: Callable[[Figure], str]) -> str:
+    findings = "".join(f"<li>{escape(finding)}</li>" for finding in report.findings)
+    parts = [f'<section class="card findings"><h2>Findings</h2><ul>{findings}</ul></section>' if findings else ""]
+    parts += [f'<p class="notice warning">{escape(warning)}</p>' for warning in report.warnings]
+    parts += map(_table, report.tables)
+    if report.figures:
+        figures = "".join(f'<figure class="card">{figure_html(figure)}</figure>' for figure in report.figures)
+        parts.append(f'<section><h2>Plots</h2><div class="plots">{figures}</div></section>')
+    if report.methods:
+        parts.append(f'<section><h2>Methods</h2><p class="card methods">{escape(report.methods)}</p></section>')
+    return f'<div class="report">{"".join(parts)}</div>'
+
+
+def as_document(report: Report) -> str:
+    stylesheet = files("evalsite").joinpath("static/evalsite/site.css").read_text("utf-8")
+    title = escape(report.title)
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_NO_SCRIPTS}">'
+        f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{title}</title>'
+        f'<style>{stylesheet}</style></head><body><main class="page"><h1>{title}</h1>'
+        f"{fragment(report, _embedded)}</main></body></html>\n"
+    )
+
+
+def notebook_html(report: Report) -> str:
+    """The notebook styles the tables itself. Its MathJax must not take a user's `$` for a formula."""
+    body = fragment(report, _embedded)
+    return f'<div class="tex2jax_ignore mathjax_ignore"><h1>{escape(report.title)}</h1>{body}</div>'
+
+
+def _embedded(figure: Figure) -> str:
+    from evalsite.reports.plots import draw
+
+    source = "data:image/svg+xml;base64," + b64encode(draw(figure, "svg")).decode()
+    return f'<figcaption>{escape(figure.title)}</figcaption><img src="{source}" alt="{escape(figure.title)}">'
+
+
+def _table(table: ReportTable) -> str:
+    classes = [' class="number"' if numeric else "" for numeric in numeric_columns(table)]
+    groups = "".join(
+        f'<th colspan="{span}" scope="colgroup" class="group">{escape(group)}</th>'
+        if group
+        else f'<td colspan="{span}"></td>'
+        for group, span in column_groups(table)
+    )
+    headers = "".join(
+        f'<th scope="col"{style}>{escape(column.header)}</th>' for column, style in zip(table.columns, classes, strict=True)
+    )
+    rows = "".join(
+        f'<tr><th scope="row">{escape(row[0].text)}</th>{"".join(map(_cell, row[1:], classes[1:]))}</tr>'
+        for row in shown_rows(table)
+    )
+    title = escape(table.title)
+    return (
+        f'<section><h2>{title}</h2><div class="table-scroll" tabindex="0" role="group" aria-label="{title}">'
+        f"<table><thead>{f'<tr>{groups}</tr>' if groups else ''}<tr>{headers}</tr></thead>"
+        f'<tbody>{rows}</tbody></table></div><p class="hint">{escape(table_note(table))}</p></section>'
+    )
+
+
+def _cell(cell: Shown, style: str) -> str:
+    text = f"<strong>{escape(cell.text)}</strong>" if cell.is_best else escape(cell.text)
+    interval = f' <small class="interval">{cell.interval}</small>' if cell.interval else ""
+    about = f' title="{escape(cell.about)}"' if cell.about else ""
+    return f"<td{style}{about}>{text}{interval}</td>"

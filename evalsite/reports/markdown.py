@@ -1,0 +1,34 @@
+import re
+
+from evalsite.reports.cells import Shown, full_header, numeric_columns, shown_rows, table_note
+from evalsite.reports.structure import Report, ReportTable
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~#&$]|^[-+=]|(?<=\w):(?=//)")
+
+
+def escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def as_markdown(report: Report) -> str:
+    parts = [f"# {escape(report.title)}", "\n".join(f"- {escape(finding)}" for finding in report.findings)]
+    parts += [f"> **Warning.** {escape(warning)}" for warning in report.warnings]
+    for table in report.tables:
+        parts += [f"## {escape(table.title)}", _table(table), escape(table_note(table))]
+    if report.methods:
+        parts += ["## Methods", escape(report.methods)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _table(table: ReportTable) -> str:
+    rows = [
+        [escape(full_header(column)) for column in table.columns],
+        ["---:" if numeric else "---" for numeric in numeric_columns(table)],
+        *(list(map(_cell, row)) for row in shown_rows(table)),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cell(cell: Shown) -> str:
+    text = escape(cell.text) if not cell.is_number or cell.text.startswith("<") else cell.text
+    return f"{f'**{text}**' if cell.is_best else text} {cell.interval}".rstrip()

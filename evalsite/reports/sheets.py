@@ -1,0 +1,70 @@
+"""A report for programs and spreadsheets: every number in full, with its interval, n and signature."""
+
+import json
+from collections.abc import Iterator
+
+from evalsite.reports.cells import full_header, shown_rows, table_note, value_of
+from evalsite.reports.structure import Estimate, Report, ReportTable
+from evalsite.tables.writing import Rows, delimited_bytes, workbook_bytes
+
+_HEADER = ("table", "row", "column", "value", "ci95_low", "ci95_high", "n", "signature", "reason")
+_SHEET_TITLE_LENGTH = 28
+
+
+def as_json(report: Report) -> str:
+    return json.dumps(report.as_json(), ensure_ascii=False, indent=2, allow_nan=False) + "\n"
+
+
+def as_csv(report: Report) -> bytes:
+    return delimited_bytes(_cell_rows(report))
+
+
+def as_workbook(report: Report) -> bytes:
+    summary = [
+        (report.title,),
+        *(("Finding", finding) for finding in report.findings),
+        *(("Warning", warning) for warning in report.warnings),
+        ("Methods", report.methods),
+    ]
+    tables: dict[str, Rows] = {
+        f"{number} {table.key}"[:_SHEET_TITLE_LENGTH]: _sheet_rows(table) for number, table in enumerate(report.tables, 1)
+    }
+    return workbook_bytes({"Summary": summary, **tables, "All values": _cell_rows(report)})
+
+
+def _cell_rows(report: Report) -> Rows:
+    """One row for each number, named by the cells of text that open its row."""
+    yield _HEADER
+    for table in report.tables:
+        for row, shown in zip(table.rows, shown_rows(table), strict=True):
+            naming = next((index for index, cell in enumerate(row) if index and not isinstance(cell, str)), 1)
+            name = " / ".join(cell.text for cell in shown[:naming])
+            for column, cell in zip(table.columns[naming:], row[naming:], strict=True):
+                place = (table.key, name, full_header(column))
+                if isinstance(cell, Estimate):
+                    yield (*place, cell.value, *(cell.ci95 or (None, None)), cell.n, cell.signature, cell.reason)
+                elif cell is not None:
+                    yield (*place, cell, *[None] * 5)
+
+
+def _sheet_rows(table: ReportTable) -> Rows:
+    with_interval = [
+        any(isinstance(row[index], Estimate) and row[index].ci95 for row in table.rows)  # type: ignore[union-attr]
+        for index in range(len(table.columns))
+    ]
+
+    def headers() -> Iterator[str]:
+        for column, spread in zip(table.columns, with_interval, strict=True):
+            yield full_header(column).removesuffix(" (%)") if column.style == "percent" else full_header(column)
+            yield from ("95% low", "95% high") if spread else ()
+
+    yield list(headers())
+    for row in table.rows:
+        cells: list[str | float | None] = []
+        for cell, spread in zip(row, with_interval, strict=True):
+            cells.append(cell if isinstance(cell, str) else value_of(cell))
+            if spread:
+                cells += cell.ci95 if isinstance(cell, Estimate) and cell.ci95 else (None, None)
+        yield cells
+    shares = " Shares are given from 0 to 1." if any(column.style == "percent" for column in table.columns) else ""
+    yield from ([], [table.title], [table_note(table).replace(" Brackets hold 95% intervals.", "") + shares])
