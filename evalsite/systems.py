@@ -1,8 +1,11 @@
 """What every dialogue system offers, whether it is trained here or hosted elsewhere."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol, runtime_checkable
+
+from evalsite.actions.registry import registered
 
 
 @dataclass(frozen=True)
@@ -10,12 +13,91 @@ class Request:
     post: str
     emotion: str = ""
     context: Sequence[str] = ()
+    """The turns before the post, oldest first."""
+
+
+class Status(StrEnum):
+    OK = "ok"
+    EMPTY = "empty"
+    REFUSED = "refused"
+    CUT_OFF = "cut off"
+    FAILED = "failed"
+    """The system gave no answer at all. The text is the cause, and is never stored as a response."""
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    marked: bool = False
+    """It is in the emotion's lexicon, or in the fragment that the reply grew from."""
+    weight: float | None = None
+    """From 0 to 1, such as the selector's value at this word."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    words: Sequence[Word] = ()
+    marked_means: str = ""
+    """For the legend, such as `lexicon word`."""
+    weight_means: str = ""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """Such as `{"Topic pair": "猫, 好き", "Presumed emotion": "joy (0.82)"}`."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """As a person could have typed it."""
+    status: Status = Status.OK
+    explanation: Explanation | None = None
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
 
 
 class System(Protocol):
     @property
     def emotions(self) -> Sequence[str]:
-        """The emotions that it can be asked for; empty if it takes no emotion."""
+        """The emotions that it can be asked for. If empty, it accepts any and is free to ignore it."""
 
-    def respond(self, requests: Sequence[Request], *, search: str | None, seed: int) -> Iterator[str]:
-        """One response for each request, in order, as text that a person could have typed."""
+    def respond(
+        self, requests: Sequence[Request], *, search: str | None = None, seed: int = 0, explain: bool = False
+    ) -> Iterator[Reply]:
+        """One reply for each request, in order. The same requests and seed give the same replies.
+
+        A run sends a few hundred posts at a time, with the requests for one post next to each other.
+        """
+
+
+Messages = list[dict[str, str]]
+"""A `{"role", "content"}` for each message to a chat model."""
+
+
+@runtime_checkable
+class LanguageModel(System, Protocol):
+    """A system that follows instructions, so that it can also judge."""
+
+    def messages(self, request: Request) -> Messages:
+        """Its prompt template, filled in."""
+
+    def complete(
+        self, prompts: Iterable[tuple[int, Messages]], *, search: str | None = None, seed: int = 0
+    ) -> Iterator[tuple[int, Reply]]:
+        """Each reply with its prompt's number, as soon as it is ready. Prompts are read as needed."""
+
+
+class Systems(Protocol):
+    """The stored systems, for the apps that may not import `generators`."""
+
+    def system_names(self) -> list[str]: ...
+
+    def language_model_names(self) -> list[str]: ...
+
+    def load_system(self, name: str, concurrency: int | None = None) -> System: ...
+
+
+def stored_systems() -> Systems:
+    from pkgutil import resolve_name
+
+    (module,) = registered("SYSTEMS")
+    systems: Systems = resolve_name(module)
+    return systems

@@ -1,3 +1,4 @@
 from evalsite.actions.registry import Action
 
 ACTIONS: list[Action] = []
+SYSTEMS = ["generators.stored"]

@@ -1,0 +1,82 @@
+"""Every kind of model. A new kind is one module and one line here.
+
+The module is imported by pages and checks, so it imports torch and the like inside its functions.
+It defines:
+
+    PRESETS: dict[str, str]     each variant with a line about it; the first is the default
+    TAKES: set[str]             the optional fields of `Training` that it reads; others are refused
+    SETTINGS: dict[str, type]   what `--set KEY=VALUE` may change: int, float, str or bool
+    SEARCHES: tuple[str, ...]   what `--search` may be
+    def train(training: Training) -> Trained
+    def load(model: TrainedModel) -> System
+
+Only `train` is needed by all, and `load` by systems. If one module serves several kinds, each of the
+four tables may instead be a function of the kind's name.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    location: str
+    summary: str
+    role: Literal["system", "classifier", "lexicon", "vectors"] = "system"
+    needs_data: bool = True
+    trainable: bool = True
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(self.location)
+
+    @property
+    def stored_as(self) -> str:
+        """The `kind` of its rows. Whatever serves as a classifier is stored as one."""
+        return self.name if self.role == "system" else self.role
+
+    @property
+    def presets(self) -> Mapping[str, str]:
+        return self._table("PRESETS") or {"default": ""}
+
+    @property
+    def takes(self) -> Collection[str]:
+        return self._table("TAKES") or ()
+
+    @property
+    def settings(self) -> Mapping[str, type]:
+        return self._table("SETTINGS") or {}
+
+    @property
+    def searches(self) -> Collection[str]:
+        return self._table("SEARCHES") or ()
+
+    def _table(self, name: str) -> Any:
+        table = getattr(self.module, name, None)
+        return table(self.name) if callable(table) else table
+
+
+_KINDS = [
+    Kind("emods", "generators.neural.kind", "EmoDS: lexicon attention and a classifier's guidance"),
+    Kind("ecm", "generators.neural.kind", "The Emotional Chatting Machine"),
+    Kind("emoemb", "generators.neural.kind", "Seq2Seq with an emotion embedding"),
+    Kind("seq2seq", "generators.neural.kind", "Seq2Seq with attention and no emotion"),
+    Kind("markov", "generators.markov.kind", "Japanese utterances grown from a topic pair"),
+    Kind("emoticons", "generators.emoticons.kind", "Another system, with emoticons", needs_data=False),
+    Kind("canned", "generators.baselines.canned", "One fixed reply for each emotion"),
+    Kind("random", "generators.baselines.random", "A random training reply with the emotion"),
+    Kind("retrieval", "generators.baselines.retrieval", "The reply to the nearest training post"),
+    Kind("classifier", "generators.parts.classifier", "An emotion classifier", "classifier", False),
+    Kind("presumer", "generators.markov.presumer_kind", "A Japanese emotion presumer", "classifier"),
+    Kind("lexicon", "generators.parts.lexicon", "The words of each emotion", "lexicon", False),
+    Kind("vectors", "generators.parts.vectors", "Word vectors", "vectors", False),
+    Kind("hosted", "generators.hosted.server_kind", "A chat model on a server", trainable=False),
+    Kind("hub", "generators.hosted.hub_kind", "A transformers chat model", trainable=False),
+]
+KINDS = {kind.name: kind for kind in _KINDS}
+SYSTEM_KINDS = [kind.name for kind in _KINDS if kind.role == "system"]
+TRAINABLE_KINDS = [kind.name for kind in _KINDS if kind.trainable]

@@ -1,0 +1,50 @@
+"""The systems that `train` and `connect` have stored."""
+
+from django.db.models import QuerySet
+
+from evalsite.errors import UserError
+from evalsite.models import TrainedModel
+from evalsite.models.named import find_named
+from evalsite.systems import System
+from evalsite.wording import listed, quoted
+from generators.kinds import KINDS, SYSTEM_KINDS, TRAINABLE_KINDS
+
+_LANGUAGE_MODEL_KINDS = [kind for kind in SYSTEM_KINDS if kind not in TRAINABLE_KINDS]
+
+
+def systems() -> QuerySet[TrainedModel]:
+    return TrainedModel.objects.filter(kind__in=SYSTEM_KINDS).order_by("-created")
+
+
+def system_names() -> list[str]:
+    return list(systems().values_list("name", flat=True))
+
+
+def language_model_names() -> list[str]:
+    return list(systems().filter(kind__in=_LANGUAGE_MODEL_KINDS).values_list("name", flat=True))
+
+
+def stored_system(name: str) -> TrainedModel:
+    return find_named(systems(), name, "system")
+
+
+def load_system(name: str, concurrency: int | None = None) -> System:
+    """`concurrency` replaces the one that a hosted system was connected with."""
+    model = stored_system(name)
+    if concurrency:
+        model.details["concurrency"] = concurrency
+    system: System = KINDS[model.kind].module.load(model)
+    return system
+
+
+def innermost(model: TrainedModel) -> TrainedModel:
+    """The system that writes the words: this one, or the one that it wraps."""
+    wrapped = model.details["parts"].get("system")
+    return innermost(stored_system(wrapped)) if wrapped else model
+
+
+def check_search(model: TrainedModel, search: str | None) -> None:
+    searches = KINDS[innermost(model).kind].searches
+    if search and search not in searches:
+        advice = f"choose {listed(searches, 'or')}" if searches else "leave out --search"
+        raise UserError(f"{model} has no search {quoted(search)}; {advice}.")

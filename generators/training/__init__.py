@@ -1,0 +1,1 @@
+"""The `train` action: what a kind receives, and how its result is stored."""
