@@ -1,0 +1,70 @@
+"""Paired observations, counted: the ground of Cohen's kappa and of the correlations."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evalsite.reports.structure import Estimate
+from metrics.human.coding import Floats, Ints, combined, first_rows, ratio, sums
+from metrics.human.intervals import COEFFICIENT_RANGE, Clusters
+
+
+class Crosstab:
+    """The occupied cells of a table of x by y, for each of several groups (annotators) at once.
+
+    `x` and `y` index the ascending `values`. Statistics work on cells, of which a rating scale has
+    few, however many rows there are.
+    """
+
+    def __init__(self, x: Ints, y: Ints, values: Floats, posts: Ints, groups: Ints, group_count: int) -> None:
+        self._cell_of_row = combined(groups, x, y)
+        rows = first_rows(self._cell_of_row)
+        self.x, self.y, self.groups, self.values = x[rows], y[rows], groups[rows], values
+        self._clusters = Clusters(posts, groups, group_count)
+        self.shares = np.bincount(self._cell_of_row) / self._clusters.rows[self.groups]
+        """Of its group's rows, for each cell."""
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, posts: Ints) -> "Crosstab":
+        """One group, from two columns of numbers."""
+        values, codes = np.unique(np.concatenate([x, y]), return_inverse=True)
+        return cls(codes[: len(x)], codes[len(x) :], values, posts, np.zeros(len(x), np.int64), 1)
+
+    def mean(self, by_cell: Floats) -> Floats:
+        """Each group's mean, repeated for each of its cells."""
+        return sums(self.groups, self.shares * by_cell)[self.groups]
+
+    def share_of(self, codes: Ints, among: Ints) -> Floats:
+        """For each cell, the share of its group's rows whose `among` equals the cell's `codes`."""
+        levels = combined(np.tile(self.groups, 2), np.concatenate([codes, among]))
+        asked, held = np.split(levels, 2)
+        return sums(held, self.shares, len(levels))[asked]
+
+    def varies(self, codes: Ints) -> Floats:
+        """The chance that two rows of the cell's group differ in `codes`."""
+        return self.mean(1 - self.share_of(codes, codes)).round(12)
+
+    def estimates(
+        self,
+        statistic: str,
+        values: Floats,
+        influence: Floats,
+        *,
+        reason: str,
+        bounds: tuple[float, float] = COEFFICIENT_RANGE,
+        chance: ArrayLike = 1.0,
+    ) -> list[Estimate]:
+        """An estimate for each group, from its value and a row's influence, both given by cell."""
+        influence = ratio(influence, self._clusters.rows[self.groups])
+        return self._clusters.estimates(
+            statistic,
+            np.clip(self._by_group(values), *bounds),
+            influence[self._cell_of_row],
+            bounds,
+            reason=reason,
+            chance=self._by_group(chance),
+        )
+
+    def _by_group(self, by_cell: ArrayLike) -> Floats:
+        by_group = np.full(self._clusters.group_count, np.nan)
+        by_group[self.groups] = by_cell
+        return by_group

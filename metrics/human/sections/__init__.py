@@ -1,0 +1,1 @@
+"""The parts of a report on judgments. Each adds its findings, tables, figures and JSON."""
