@@ -16,14 +16,22 @@ if TYPE_CHECKING:
 
 
 def home_path() -> Path:
-    """Made on first use, for its owner alone: it holds the secret key and annotators' answers."""
-    path = Path(os.environ.get("EVALSITE_HOME") or user_data_path("evalsite")).expanduser().resolve()
+    return _private_folder("EVALSITE_HOME", user_data_path("evalsite"))
+
+
+def files_path() -> Path:
+    """Model files, uploads and locks: what workers on other machines share with the server."""
+    return _private_folder("EVALSITE_FILES", home_path() / "files")
+
+
+def _private_folder(variable: str, default: Path) -> Path:
+    """Made on first use, for its owner alone: it holds the secret key or people's answers."""
+    path = Path(os.environ.get(variable) or default).expanduser().resolve()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (path / "locks").mkdir(exist_ok=True)
     except OSError as error:
         raise UserError(
-            f"Cannot write to {path} ({error.strerror}); set EVALSITE_HOME to another folder."
+            f"Cannot write to {path} ({error.strerror}); set {variable} to another folder."
         ) from error
     return path
 
@@ -32,7 +40,7 @@ def lock(name: str) -> "BaseFileLock":
     """Between processes. The system releases it when its holder dies."""
     from filelock import FileLock
 
-    return FileLock(home_path() / "locks" / name)
+    return FileLock(files_path() / "locks" / name)
 
 
 def secret_key() -> str:

@@ -7,12 +7,9 @@ from dataclasses import dataclass
 
 from evalsite import bulk, progress
 from evalsite.datasets.batches import changing
-from evalsite.datasets.splits import ensure_splits
 from evalsite.errors import UserError
 from evalsite.models import Conversation, Dataset, Post, Response, Sentence
 from evalsite.models.datasets import Split
-
-__all__ = ["ensure_splits"]
 
 _PREDICTION_CHUNK = 50_000
 
@@ -53,16 +50,23 @@ def pairs(dataset: Dataset, split: str) -> Pairs:
 def labelled_sentences(dataset: Dataset, split: str) -> tuple[list[str], list[str]]:
     """Every sentence, turn and reference that people labelled, and the labels."""
     rows = list(
-        Sentence.objects.filter(dataset=dataset, split=split).exclude(emotion="").order_by("pk").values_list("text", "emotion")
+        Sentence.objects.filter(dataset=dataset, split=split)
+        .exclude(emotion="")
+        .order_by("pk")
+        .values_list("text", "emotion")
     )
     conversations = Conversation.objects.filter(dataset=dataset, split=split, system="").order_by("pk")
     for turns in conversations.values_list("turns", flat=True).iterator(2_000):
-        rows += [(turn["text"], turn["emotion"]) for turn in turns if turn["emotion"] and turn["text"].strip()]
+        rows += [
+            (turn["text"], turn["emotion"]) for turn in turns if turn["emotion"] and turn["text"].strip()
+        ]
     cut = set(conversations.values_list("origin", flat=True))
     posts = Post.objects.filter(dataset=dataset, split=split).exclude(emotion="").exclude(reference="")
     rows += [
         (reference, emotion)
-        for dialogue, reference, emotion in posts.order_by("pk").values_list("dialogue", "reference", "emotion")
+        for dialogue, reference, emotion in posts.order_by("pk").values_list(
+            "dialogue", "reference", "emotion"
+        )
         if dialogue not in cut
     ]
     return [text for text, _ in rows], [emotion for _, emotion in rows]
@@ -70,10 +74,16 @@ def labelled_sentences(dataset: Dataset, split: str) -> tuple[list[str], list[st
 
 def seen_pairs(dataset: Dataset) -> set[tuple[str, str]]:
     """The post and reference of each training pair."""
-    return set(Post.objects.filter(dataset=dataset, split=Split.TRAIN).values_list("text", "reference").iterator(10_000))
+    return set(
+        Post.objects.filter(dataset=dataset, split=Split.TRAIN)
+        .values_list("text", "reference")
+        .iterator(10_000)
+    )
 
 
-def evaluation_posts(dataset: Dataset, count: int | None = None, include_seen: bool = False) -> list[EvaluationPost]:
+def evaluation_posts(
+    dataset: Dataset, count: int | None = None, include_seen: bool = False
+) -> list[EvaluationPost]:
     """The test posts, or all where there are no splits. A smaller count gives the start of the same order.
 
     Public test sets repeat some training pairs word for word. Those are left out, unless `include_seen`.
@@ -81,7 +91,9 @@ def evaluation_posts(dataset: Dataset, count: int | None = None, include_seen: b
     splits = set(dataset.counts["pairs"])
     if not splits & {Split.TEST, ""}:
         raise UserError(f"{dataset} has no test posts; import some with --split test.")
-    posts = Post.objects.filter(dataset=dataset, split=Split.TEST if Split.TEST in splits else "").order_by("pk")
+    posts = Post.objects.filter(dataset=dataset, split=Split.TEST if Split.TEST in splits else "").order_by(
+        "pk"
+    )
     rows = list(posts.values_list("pk", "text", "context", "reference", "emotion", "predicted_emotion"))
     random.Random(0).shuffle(rows)
     if not include_seen:
@@ -104,13 +116,20 @@ def _asked_of_imported_systems(dataset: Dataset) -> dict[int, list[str]]:
     return asked
 
 
-def store_predictions(dataset: Dataset, predict: Callable[[list[str]], Sequence[str]], labelled_by: str) -> int:
+def store_predictions(
+    dataset: Dataset, predict: Callable[[list[str]], Sequence[str]], labelled_by: str
+) -> int:
     """Sets the `predicted_emotion` of every reference and sentence, and returns how many there were."""
     total, done = dataset.counts["posts"] + dataset.counts["sentences"], 0
     with changing(dataset):
         predictions: dict[type[Post | Sentence], list[tuple[str, int]]] = {Post: [], Sentence: []}
         for model, field in ((Post, "reference"), (Sentence, "text")):
-            rows = model.objects.filter(dataset=dataset).exclude(**{field: ""}).order_by("pk").values_list("pk", field)
+            rows = (
+                model.objects.filter(dataset=dataset)
+                .exclude(**{field: ""})
+                .order_by("pk")
+                .values_list("pk", field)
+            )
             last = 0
             while chunk := list(rows.filter(pk__gt=last)[:_PREDICTION_CHUNK]):
                 progress.report("Labelling", done / total)

@@ -4,6 +4,21 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+SILENCE_LIMIT = timedelta(seconds=30)
+"""A job or a worker whose heartbeat is older than this is taken for dead."""
+
+
+class Worker(models.Model):
+    name = models.TextField(unique=True)
+    queue = models.CharField(max_length=8)
+    slots = models.PositiveIntegerField()
+    started = models.DateTimeField(auto_now_add=True)
+    heartbeat = models.DateTimeField()
+
+    @classmethod
+    def alive(cls) -> models.QuerySet["Worker"]:
+        return cls.objects.filter(heartbeat__gt=timezone.now() - SILENCE_LIMIT)
+
 
 class Job(models.Model):
     """One call of an action, made by a worker. `evalsite.jobs.lifecycle` moves it between states."""
@@ -21,11 +36,15 @@ class Job(models.Model):
     action = models.CharField(max_length=40)
     options = models.JSONField()
     queue = models.CharField(max_length=8)
+    chain = models.CharField(max_length=40, default="")
+    """Names a series of jobs, each of which waits for the one before."""
+    after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="followers")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveIntegerField(default=0)
     """Raised by each claim. A worker's writes name it, so one that was given up on changes nothing."""
     losses = models.PositiveIntegerField(default=0)
     """How often its worker vanished."""
+    worker = models.TextField(default="")
     cancel_requested = models.BooleanField(default=False)
 
     stage = models.TextField(default="")
@@ -35,7 +54,8 @@ class Job(models.Model):
     message = models.TextField(default="")
     """What it did, or why it failed."""
     url = models.TextField(default="")
-    report = models.JSONField(null=True)
+    result = models.TextField(default="")
+    """The stored file that holds its report or table, if it made one."""
     trace = models.TextField(default="")
 
     created = models.DateTimeField(auto_now_add=True)

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import models
 
 from evalsite.models.datasets import Dataset
@@ -13,7 +13,7 @@ class TrainedModel(Named):
     kind = models.CharField(max_length=20)
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="trained_models")
     folder = models.CharField(max_length=200)
-    """Its files, below `MEDIA_ROOT`. The row is saved only once they are complete."""
+    """Its files, in the default storage. The row is saved only once they are complete."""
     details = models.JSONField(default=dict)
     """The settings, measurements and uses that its kind records."""
 
@@ -22,4 +22,4 @@ class TrainedModel(Named):
 
     @property
     def path(self) -> Path:
-        return Path(settings.MEDIA_ROOT) / self.folder
+        return Path(default_storage.path(self.folder))

@@ -1,0 +1,59 @@
+"""The owners' page of researchers."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from evalsite.accounts.access import ResearcherRequest, owners_only
+from evalsite.accounts.links import add_researcher, sign_in_url
+from evalsite.models import Researcher
+from evalsite.models.accounts import Role
+
+
+class InvitationForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Researcher
+        fields = ("username", "role")
+
+
+@owners_only
+@never_cache
+def researchers(request: ResearcherRequest) -> HttpResponse:
+    form = InvitationForm(request.POST or None)
+    if form.is_valid():
+        return _page(request, InvitationForm(), add_researcher(form.instance.username, form.instance.role))
+    return _page(request, form)
+
+
+@owners_only
+@require_POST
+@never_cache
+def change_researcher(request: ResearcherRequest, pk: int) -> HttpResponse:
+    # Nobody can demote or remove themselves, so an owner always remains.
+    researcher = get_object_or_404(Researcher.objects.exclude(pk=request.user.pk), pk=pk)
+    if "link" in request.POST:
+        return _page(request, InvitationForm(), researcher)
+    if "remove" in request.POST:
+        researcher.delete()
+        messages.success(request, f"{researcher} is removed, with their tokens.")
+    elif request.POST.get("role") in Role.values:
+        researcher.role = request.POST["role"]
+        researcher.save(update_fields=["role"])
+        messages.success(request, f"{researcher} is now among the {researcher.role}s.")
+    return redirect("researchers")
+
+
+def _page(
+    request: ResearcherRequest, form: InvitationForm, invited: Researcher | None = None
+) -> HttpResponse:
+    context = {
+        "form": form,
+        "researchers": Researcher.objects.order_by("pk"),
+        "roles": Role.values,
+        "invited": invited,
+        "link": invited and sign_in_url(invited),
+    }
+    return render(request, "evalsite/researchers.html", context)

@@ -1,0 +1,64 @@
+"""Signing in, and a researcher's own account."""
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST
+
+from evalsite.accounts.access import ResearcherRequest, open_to_viewers
+from evalsite.models import ApiToken, SignInLink
+
+_CAME_BY_LINK = "came_by_link"
+
+
+@login_not_required
+@require_GET
+def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if researcher := SignInLink.redeem(secret):
+        login(request, researcher, "django.contrib.auth.backends.ModelBackend")
+        request.session[_CAME_BY_LINK] = True
+    elif not request.user.is_authenticated:
+        messages.error(request, "That link has been used or has expired.")
+        return redirect("sign-in")
+    return redirect("home")
+
+
+@open_to_viewers
+@never_cache
+def account(request: ResearcherRequest) -> HttpResponse:
+    # A link is the way back in after a forgotten password, so it must not ask for that password.
+    knows_password = request.user.has_usable_password() and not request.session.get(_CAME_BY_LINK)
+    form = (PasswordChangeForm if knows_password else SetPasswordForm)(request.user, request.POST or None)
+    if form.is_valid():
+        form.save()
+        request.session.pop(_CAME_BY_LINK, None)
+        update_session_auth_hash(request, request.user)
+        messages.success(request, "Your password is set.")
+        return redirect("account")
+    return _account_page(request, form=form)
+
+
+@open_to_viewers
+@require_POST
+@never_cache
+def create_token(request: ResearcherRequest) -> HttpResponse:
+    purpose = "".join(filter(str.isprintable, request.POST.get("purpose", ""))).strip()[:80]
+    return _account_page(request, new_token=ApiToken.issue(request.user, purpose or "unnamed"))
+
+
+@open_to_viewers
+@require_POST
+def revoke_token(request: ResearcherRequest, pk: int) -> HttpResponse:
+    request.user.tokens.filter(pk=pk).delete()
+    messages.success(request, "The token is revoked.")
+    return redirect("account")
+
+
+def _account_page(request: ResearcherRequest, **context: object) -> HttpResponse:
+    return render(
+        request, "evalsite/account.html", {"tokens": request.user.tokens.order_by("-pk"), **context}
+    )
