@@ -26,7 +26,8 @@ def shown_rows(table: ReportTable) -> list[list[Shown]]:
 def numeric_columns(table: ReportTable) -> list[bool]:
     """They are set flush right."""
     return [
-        index > 0 and any(value_of(row[index]) is not None or isinstance(row[index], Estimate) for row in table.rows)
+        index > 0
+        and any(value_of(row[index]) is not None or isinstance(row[index], Estimate) for row in table.rows)
         for index in range(len(table.columns))
     ]
 

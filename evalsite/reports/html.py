@@ -13,14 +13,18 @@ _NO_SCRIPTS = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 def fragment(report: Report, figure_html: Callable[[Figure], str]) -> str:
     findings = "".join(f"<li>{escape(finding)}</li>" for finding in report.findings)
-    parts = [f'<section class="card findings"><h2>Findings</h2><ul>{findings}</ul></section>' if findings else ""]
+    parts = [
+        f'<section class="card findings"><h2>Findings</h2><ul>{findings}</ul></section>' if findings else ""
+    ]
     parts += [f'<p class="notice warning">{escape(warning)}</p>' for warning in report.warnings]
     parts += map(_table, report.tables)
     if report.figures:
         figures = "".join(f'<figure class="card">{figure_html(figure)}</figure>' for figure in report.figures)
         parts.append(f'<section><h2>Plots</h2><div class="plots">{figures}</div></section>')
     if report.methods:
-        parts.append(f'<section><h2>Methods</h2><p class="card methods">{escape(report.methods)}</p></section>')
+        parts.append(
+            f'<section><h2>Methods</h2><p class="card methods">{escape(report.methods)}</p></section>'
+        )
     return f'<div class="report">{"".join(parts)}</div>'
 
 
@@ -58,7 +62,8 @@ def _table(table: ReportTable) -> str:
         for group, span in column_groups(table)
     )
     headers = "".join(
-        f'<th scope="col"{style}>{escape(column.header)}</th>' for column, style in zip(table.columns, classes, strict=True)
+        f'<th scope="col"{style}>{escape(column.header)}</th>'
+        for column, style in zip(table.columns, classes, strict=True)
     )
     rows = "".join(
         f'<tr><th scope="row">{escape(row[0].text)}</th>{"".join(map(_cell, row[1:], classes[1:]))}</tr>'

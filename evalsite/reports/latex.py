@@ -29,7 +29,9 @@ _ESCAPES = {
     "ρ": r"$\rho$",
     "τ": r"$\tau$",
 }
-_KNOWN_TO_PDFLATEX = re.compile("[ -~\u00a0-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e‘’“”…]")
+_KNOWN_TO_PDFLATEX = re.compile(
+    "[ -~\u00a0-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e‘’“”…]"
+)
 _CJK = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
@@ -53,14 +55,32 @@ def as_latex(report: Report) -> str:
     if report.methods:
         parts.append(rf"\paragraph{{Methods.}} {escape(report.methods)}")
     # LaTeX holds only so many floats at a time.
-    parts += [_table(table) + ("\n\\clearpage" if number % 10 == 0 else "") for number, table in enumerate(report.tables, 1)]
+    parts += [
+        _table(table) + ("\n\\clearpage" if number % 10 == 0 else "")
+        for number, table in enumerate(report.tables, 1)
+    ]
     body = "\n\n".join(filter(None, parts))
-    packages = [r"\usepackage[T1]{fontenc}", r"\usepackage[margin=2cm]{geometry}", r"\usepackage{booktabs,graphicx}"]
+    packages = [
+        r"\usepackage[T1]{fontenc}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\usepackage{booktabs,graphicx}",
+    ]
     if _CJK.search(body):
         packages.append(r"\usepackage{CJKutf8}")
         font = "min" if _KANA.search(body) else "gbsn"
         body = f"\\begin{{CJK}}{{UTF8}}{{{font}}}\n{body}\n\\clearpage\n\\end{{CJK}}"
-    return "\n".join([r"\documentclass{article}", *packages, r"\begin{document}\sloppy", "", body, "", r"\end{document}", ""])
+    return "\n".join(
+        [
+            r"\documentclass{article}",
+            *packages,
+            r"\begin{document}\sloppy",
+            "",
+            body,
+            "",
+            r"\end{document}",
+            "",
+        ]
+    )
 
 
 def _items(sentences: list[str]) -> str:
@@ -103,7 +123,11 @@ def _group_lines(table: ReportTable) -> list[str]:
 def _body_lines(row: list[Shown]) -> list[str]:
     """Intervals stand on a line of their own, below their values."""
     values = [_signed(cell.text) if cell.is_number else escape(cell.text) for cell in row]
-    lines = [_row([rf"\textbf{{{text}}}" if cell.is_best else text for cell, text in zip(row, values, strict=True)])]
+    lines = [
+        _row(
+            [rf"\textbf{{{text}}}" if cell.is_best else text for cell, text in zip(row, values, strict=True)]
+        )
+    ]
     if any(cell.interval for cell in row):
         intervals = [rf"{{\scriptsize {_signed(cell.interval)}}}" if cell.interval else "" for cell in row]
         lines = [lines[0] + "[-2pt]", _row(intervals) + "[2pt]"]

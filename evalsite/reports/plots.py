@@ -18,7 +18,14 @@ PLOT_FORMATS = ("svg", "pdf")
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")  # Okabe and Ito
 _MARKERS = "osD^vPX*"
-_CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Hiragino Sans", "Microsoft YaHei", "Yu Gothic")
+_CJK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "PingFang SC",
+    "Hiragino Sans",
+    "Microsoft YaHei",
+    "Yu Gothic",
+)
 _LABEL_LENGTH = 32
 _drawing = threading.Lock()
 """matplotlib's settings are global, and a web server draws from several threads."""
@@ -69,7 +76,9 @@ def _style() -> dict[str, object]:
 
 
 def _labels(names: Iterable[str]) -> list[str]:
-    spaced = (" ".join("".join(each if each.isprintable() else " " for each in name).split()) for name in names)
+    spaced = (
+        " ".join("".join(each if each.isprintable() else " " for each in name).split()) for name in names
+    )
     return [name if len(name) <= _LABEL_LENGTH else name[: _LABEL_LENGTH - 1] + "…" for name in spaced]
 
 
@@ -103,7 +112,9 @@ def _intervals(canvas: "Canvas", plot: IntervalPlot) -> None:
         axes = canvas.add_subplot(rows, columns, number + 1)
         for place, system in enumerate(systems):
             _point(axes, place, panel.get(system), place, upright=False)
-        axes.set_yticks(range(len(systems)), _labels(systems) if number % columns == 0 else [""] * len(systems))
+        axes.set_yticks(
+            range(len(systems)), _labels(systems) if number % columns == 0 else [""] * len(systems)
+        )
         axes.set(title=_labels([title])[0], ylim=(len(systems) - 0.4, -0.6))
         axes.locator_params(axis="x", nbins=4)
         axes.grid(axis="x")

@@ -27,7 +27,8 @@ def as_workbook(report: Report) -> bytes:
         ("Methods", report.methods),
     ]
     tables: dict[str, Rows] = {
-        f"{number} {table.key}"[:_SHEET_TITLE_LENGTH]: _sheet_rows(table) for number, table in enumerate(report.tables, 1)
+        f"{number} {table.key}"[:_SHEET_TITLE_LENGTH]: _sheet_rows(table)
+        for number, table in enumerate(report.tables, 1)
     }
     return workbook_bytes({"Summary": summary, **tables, "All values": _cell_rows(report)})
 
@@ -42,7 +43,14 @@ def _cell_rows(report: Report) -> Rows:
             for column, cell in zip(table.columns[naming:], row[naming:], strict=True):
                 place = (table.key, name, full_header(column))
                 if isinstance(cell, Estimate):
-                    yield (*place, cell.value, *(cell.ci95 or (None, None)), cell.n, cell.signature, cell.reason)
+                    yield (
+                        *place,
+                        cell.value,
+                        *(cell.ci95 or (None, None)),
+                        cell.n,
+                        cell.signature,
+                        cell.reason,
+                    )
                 elif cell is not None:
                     yield (*place, cell, *[None] * 5)
 
@@ -55,7 +63,9 @@ def _sheet_rows(table: ReportTable) -> Rows:
 
     def headers() -> Iterator[str]:
         for column, spread in zip(table.columns, with_interval, strict=True):
-            yield full_header(column).removesuffix(" (%)") if column.style == "percent" else full_header(column)
+            yield (
+                full_header(column).removesuffix(" (%)") if column.style == "percent" else full_header(column)
+            )
             yield from ("95% low", "95% high") if spread else ()
 
     yield list(headers())
@@ -66,5 +76,7 @@ def _sheet_rows(table: ReportTable) -> Rows:
             if spread:
                 cells += cell.ci95 if isinstance(cell, Estimate) and cell.ci95 else (None, None)
         yield cells
-    shares = " Shares are given from 0 to 1." if any(column.style == "percent" for column in table.columns) else ""
+    shares = (
+        " Shares are given from 0 to 1." if any(column.style == "percent" for column in table.columns) else ""
+    )
     yield from ([], [table.title], [table_note(table).replace(" Brackets hold 95% intervals.", "") + shares])

@@ -42,12 +42,17 @@ def _column_lines(table: ReportTable) -> Iterator[list[str]]:
     for index, (column, numeric) in enumerate(zip(table.columns, numeric_columns(table), strict=True)):
         interval_width = max((len(row[index].interval) for row in rows), default=0)
         cells = [
-            f"{row[index].text} {row[index].interval:>{interval_width}}" if interval_width else row[index].text
+            f"{row[index].text} {row[index].interval:>{interval_width}}"
+            if interval_width
+            else row[index].text
             for row in rows
         ]
         lines = [_printable(line) for line in (*([column.group] if grouped else []), column.header, *cells)]
         width = max(map(_width, lines))
-        yield [" " * (width - _width(line)) + line if numeric else line + " " * (width - _width(line)) for line in lines]
+        yield [
+            " " * (width - _width(line)) + line if numeric else line + " " * (width - _width(line))
+            for line in lines
+        ]
 
 
 def _joined(columns: list[list[str]]) -> str:

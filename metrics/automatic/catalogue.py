@@ -1,0 +1,101 @@
+"""Every automatic metric. A new one is a file with a `measure` function, and a line here."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from evalsite.errors import UserError
+from evalsite.wording import listed, quoted
+
+
+@dataclass(frozen=True)
+class Metric:
+    family: str
+    """The module in this package that measures it, together with its relatives."""
+    title: str
+    needs: tuple[str, ...] = ()
+    group: str = ""
+    """Its heading in the main table. Without one, it stands in the second table."""
+    header: str = ""
+    digits: int = 3
+    higher_is_better: bool = True
+    by_default: bool = True
+
+
+_EMBEDDING = ("references", "vectors")
+METRICS = {
+    "embedding_average": Metric("embedding", "embedding average", _EMBEDDING, "Embedding", "Average"),
+    "embedding_greedy": Metric("embedding", "embedding greedy", _EMBEDDING, "Embedding", "Greedy"),
+    "embedding_extrema": Metric("embedding", "embedding extrema", _EMBEDDING, "Embedding", "Extrema"),
+    "similarity": Metric(
+        "similarity", "sentence similarity", ("references",), "Embedding", "Sentence", by_default=False
+    ),
+    "bleu": Metric("bleu", "BLEU", ("references",), "Overlap", digits=2),
+    "bleu_1": Metric("bleu", "BLEU-1", ("references",), digits=2),
+    "bleu_2": Metric("bleu", "BLEU-2", ("references",), digits=2),
+    "bleu_3": Metric("bleu", "BLEU-3", ("references",), digits=2),
+    "distinct_1": Metric("diversity", "distinct-1", (), "Diversity", digits=4),
+    "distinct_2": Metric("diversity", "distinct-2", (), "Diversity", digits=4),
+    "distinct_1_budget": Metric("diversity", "distinct-1 at equal tokens", ("budget",), digits=4),
+    "distinct_2_budget": Metric("diversity", "distinct-2 at equal tokens", ("budget",), digits=4),
+    "unique": Metric("diversity", "unique responses", (), "Diversity", "unique"),
+    "emotion_a": Metric("expression", "emotion-a", ("emotions", "judge"), "Emotion"),
+    "emotion_a_guide": Metric("expression", "emotion-a (guide)", ("emotions", "guide"), "Emotion"),
+    "emotion_w": Metric("expression", "emotion-w", ("emotions", "lexicon"), "Emotion"),
+    "implicit": Metric(
+        "expression", "implicit expression", ("emotions", "judge", "lexicon"), higher_is_better=False
+    ),
+    "length": Metric("length", "mean length", digits=1, higher_is_better=False),
+}
+HOW_TO_SUPPLY = {
+    "references": "references; add a reference column, or give --reference FILE",
+    "vectors": "word vectors; give --vectors FILE (GloVe, word2vec or fastText)",
+    "emotions": "intended emotions; add an emotion column, or give --emotion",
+    "judge": "a classifier; give --classifier NAME, one made by `evalsite train classifier`",
+    "guide": "the classifier that steered a system; give --guide NAME",
+    "lexicon": "a lexicon; give --lexicon FILE, with the columns word and emotion, or a stored one's name",
+    "budget": "a second system, or --token-budget N",
+}
+_ONLY_IF_POSSIBLE = {"guide", "budget"}
+"""Nobody misses a metric for want of these."""
+_SHORTHANDS = {
+    "embedding": ["embedding_average", "embedding_greedy", "embedding_extrema"],
+    "distinct": ["distinct_1", "distinct_2"],
+    "emotion": ["emotion_a", "emotion_w"],
+    "bleu_4": ["bleu"],
+}
+
+
+def metric_names() -> list[str]:
+    return list(METRICS)
+
+
+def chosen_metrics(typed: Sequence[str] | None, available: Callable[[str], bool]) -> dict[str, str]:
+    """Each metric to report, with the reason why it cannot be scored if there is one.
+
+    One that was asked for by name is refused instead.
+    """
+    named = [name for word in typed or () for name in _expanded(word) if name != "default"]
+    wanted = set(named)
+    if not typed or any(_expanded(word) == ["default"] for word in typed):
+        wanted |= {name for name, metric in METRICS.items() if _is_default(metric, available)}
+    if wanted & {"emotion_a", "emotion_a_guide"}:
+        wanted.add("unique")  # Canned replies reach 1.00, so emotion-a never stands alone.
+    chosen = {}
+    for name in filter(wanted.__contains__, METRICS):
+        lacking = [HOW_TO_SUPPLY[need] for need in METRICS[name].needs if not available(need)]
+        chosen[name] = f"needs {lacking[0]}" if lacking else ""
+        if lacking and name in named:
+            raise UserError(f"{name} {chosen[name]}.")
+    return chosen
+
+
+def _is_default(metric: Metric, available: Callable[[str], bool]) -> bool:
+    return metric.by_default and all(map(available, _ONLY_IF_POSSIBLE.intersection(metric.needs)))
+
+
+def _expanded(word: str) -> list[str]:
+    name = re.sub(r"[-\s]+|(?<=[a-z])(?=\d)", "_", word.strip().lower())
+    if name not in (*METRICS, *_SHORTHANDS, "default"):
+        raise UserError(f"There is no metric {quoted(word)}; choose from {listed(METRICS, 'or', most=30)}.")
+    return _SHORTHANDS.get(name, [name])

@@ -1,0 +1,167 @@
+"""Responses from a table, or from files with one on each line."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from evalsite.datasets import layouts
+from evalsite.datasets.layouts import FIELDS, UNNAMED, Posts, Responses, SystemResponses, read_responses
+from evalsite.emotions import emotion_name
+from evalsite.errors import UserError
+from evalsite.tables.headers import spelling
+from evalsite.tables.table import Table
+from evalsite.tables.text import read_lines
+from evalsite.wording import counted, listed, quoted
+from metrics.automatic.source import Ratings, Source, seen_pairs
+
+_HIGHEST_RATING = 100
+_NOT_RATINGS = {
+    "index",
+    "row",
+    "no",
+    "item",
+    "rater",
+    "seed",
+    "turn",
+    "step",
+    "epoch",
+    "temperature",
+    "seconds",
+    "length",
+}
+
+
+def table_source(table: Table, lone_name: str, rating_columns: Sequence[str] | None = None) -> Source:
+    """`lone_name` is for the responses of a table without a `system` column."""
+    responses = read_responses(table)
+    ratings = _ratings(table, rating_columns, lone_name)
+    responses.systems = {
+        lone_name if name == UNNAMED else name: own for name, own in responses.systems.items()
+    }
+    source = Source(table.name, responses, _counts(responses), ratings)
+    posts = responses.posts
+    if posts.references and "train" in posts.splits and set(posts.splits) != {"train"}:
+        pairs = zip(posts.texts, posts.references[0], posts.splits, strict=True)
+        source.seen_in_training = seen_pairs(
+            posts, ((post, reply) for post, reply, split in pairs if split == "train")
+        )
+    return source
+
+
+def line_source(references: Sequence[Path], responses: Sequence[Path], encoding: str | None) -> Source:
+    lines = {path: read_lines(path, encoding) for path in (*references, *responses)}
+    for path, own in lines.items():
+        if not own:
+            raise UserError(f"{path.name} is empty; give a file with one text on each line.")
+        if len(own) != len(lines[references[0]]):
+            raise UserError(
+                f"{references[0].name} has {counted(len(lines[references[0]]), 'line')} but {path.name} has "
+                f"{len(own):,}; give every file one line for each post."
+            )
+    systems = dict(zip(system_names(responses), map(lines.__getitem__, responses), strict=True))
+    return list_source(listed(systems, most=4), systems, [lines[path] for path in references])
+
+
+def list_source(name: str, systems: Mapping[str, list[str]], references: list[list[str]]) -> Source:
+    size = len(next(iter(systems.values())))
+    blank, indices = [""] * size, list(range(size))
+    posts = Posts(
+        keys=blank, texts=blank, contexts=blank, references=references, emotions=blank, splits=blank
+    )
+    return Source(
+        name,
+        Responses(
+            posts, {system: SystemResponses(indices, blank, texts) for system, texts in systems.items()}
+        ),
+    )
+
+
+def system_names(paths: Sequence[Path]) -> list[str]:
+    """The shortest form of their names that tells the files apart."""
+    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
+    for names in (
+        stems,
+        [path.name for path in paths],
+        [f"{path.parent.name}/{path.name}" for path in paths],
+    ):
+        if len(set(names)) == len(paths):
+            return names
+    return [f"{stem} ({number})" for number, stem in enumerate(stems, 1)]
+
+
+def set_emotions(source: Source, given: Path | str, encoding: str | None) -> None:
+    """One emotion for all responses, or a file with one for each post."""
+    size = len(source.responses.posts)
+    labels = read_lines(given, encoding) if isinstance(given, Path) else [given] * size
+    if len(labels) != size:
+        raise UserError(
+            f"There are {counted(size, 'post')} but {len(labels):,} emotions; give one on each line."
+        )
+    emotions = list(map(emotion_name, labels))
+    for own in source.responses.systems.values():
+        if any(own.emotions):
+            raise UserError(f"{source.name} names the intended emotions itself; leave out --emotion.")
+        own.emotions = [emotions[index] for index in own.post_indices]
+
+
+def _counts(responses: Responses) -> dict[str, dict[str, int]]:
+    """Of the system that answered most."""
+    fullest = max(responses.systems.values(), key=lambda own: (len(own.texts), any(own.emotions)))
+    splits = map(responses.posts.splits.__getitem__, fullest.post_indices)
+    counts: dict[str, dict[str, int]] = {}
+    for (split, emotion), count in Counter(zip(splits, fullest.emotions, strict=True)).items():
+        counts.setdefault(split, {})[emotion] = count
+    return counts
+
+
+def _ratings(table: Table, named: Sequence[str] | None, lone_name: str) -> Ratings:
+    """The named columns, or else those that hold nothing but what looks like ratings."""
+    others = {spelling(header): header for header in table.columns if header not in FIELDS}
+    if "response" not in table or [name.lower() for name in named or ()] == ["none"]:
+        if named and "response" not in table:
+            raise UserError("--ratings needs a row for each response, with its system and its ratings.")
+        return {}
+    for name in named or ():
+        if spelling(name) not in others:
+            raise UserError(
+                f"{table.name} has no rating column {quoted(name)}, only {listed(table.columns)}."
+            )
+    headers = [others[spelling(name)] for name in named] if named else list(others.values())
+    columns = {header: _numbers(table[header]) for header in headers}
+    columns = {header: values for header, values in columns.items() if named or _looks_rated(header, values)}
+    if not columns:
+        return {}
+    systems = np.array([name or lone_name for name in layouts._system_names(table)], object)
+    rows = {name: systems == name for name in set(systems)}
+    return {header: {name: values[own] for name, own in rows.items()} for header, values in columns.items()}
+
+
+def _numbers(cells: list[str]) -> np.ndarray:
+    values = {cell: _mean_rating(cell) for cell in set(cells)}
+    return np.fromiter(map(values.__getitem__, cells), float, len(cells))
+
+
+def _mean_rating(cell: str) -> float:
+    """A number, or a JSON list with one for each rater. Anything else, such as N/A, is missing."""
+    try:
+        ratings = json.loads(cell) if cell.startswith("[") else [cell.replace(",", ".")]
+        mean = sum(map(float, ratings)) / len(ratings)
+    except (ValueError, TypeError, ZeroDivisionError, RecursionError, OverflowError):
+        return math.nan
+    return mean if math.isfinite(mean) else math.nan
+
+
+def _looks_rated(header: str, values: np.ndarray) -> bool:
+    given = values[np.isfinite(values)]
+    if (
+        len(set(given.tolist())) < 2
+        or spelling(header) in _NOT_RATINGS
+        or header.lower().endswith(("id", "_ms"))
+    ):
+        return False
+    steps = np.diff(given)
+    return bool(np.abs(given).max() <= _HIGHEST_RATING and not (steps == 1).all())

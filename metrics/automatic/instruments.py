@@ -1,0 +1,90 @@
+"""Opening the vectors, classifiers and lexicon that were named. Only a stored name opens the home."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from evalsite.datasets.layouts import Responses
+from evalsite.errors import UserError
+from evalsite.home import open_home
+from metrics.automatic.measurement import Instruments
+from metrics.emotion.lexicon import read_lexicon
+from metrics.vectors import Vectors, load_vectors
+
+if TYPE_CHECKING:
+    from evalsite.models import Dataset
+
+
+@dataclass(frozen=True)
+class Named:
+    """A `Path` is a file, and a `str` a stored name. From Python, each may also be the object itself."""
+
+    vectors: Any = None
+    judge: Any = None
+    guide: Any = None
+    lexicon: Any = None
+    hub_judge: str | None = None
+    encoder: str | None = None
+    token_budget: int | None = None
+    used_by: dict[str, list[str]] = field(default_factory=dict)
+
+    def with_defaults_of(self, dataset: "Dataset") -> "Named":
+        from metrics.stored import scoring_defaults
+
+        defaults = scoring_defaults(dataset)
+        return replace(
+            self,
+            vectors=self.vectors or defaults.vectors,
+            judge=self.judge or (None if self.hub_judge else defaults.judge),
+            guide=self.guide or defaults.guide,
+            lexicon=self.lexicon or defaults.lexicon,
+            used_by=defaults.used_by,
+        )
+
+
+def open_instruments(named: Named, responses: Responses) -> Instruments:
+    if named.judge and named.hub_judge:
+        raise UserError("Emotion-a has one judge; give --classifier or --hub-judge, not both.")
+    given = {"judge": named.judge or named.hub_judge, "guide": named.guide, "lexicon": named.lexicon}
+    return Instruments(
+        vectors=_vectors(named.vectors) if named.vectors else None,
+        judge=_hub_judge(named.hub_judge, responses)
+        if named.hub_judge
+        else _opened("classifier", named.judge),
+        guide=_opened("classifier", named.guide),
+        lexicon=read_lexicon(named.lexicon)
+        if isinstance(named.lexicon, Path)
+        else _opened("lexicon", named.lexicon),
+        encoder=named.encoder or "",
+        token_budget=named.token_budget,
+        names={
+            role: each.name if isinstance(each, Path) else each
+            for role, each in given.items()
+            if isinstance(each, Path | str)
+        },
+        used_by=named.used_by,
+    )
+
+
+def _vectors(given: Any) -> Callable[[Collection[str]], Vectors]:
+    if isinstance(given, Path):
+        return partial(load_vectors, given)
+    vectors = _opened("vectors", given)
+    return lambda wanted: vectors
+
+
+def _opened(kind: str, given: Any) -> Any:
+    if not isinstance(given, str):
+        return given
+    open_home()
+    return resolve_name(f"metrics.stored:stored_{kind}")(given)
+
+
+def _hub_judge(model: str, responses: Responses) -> Any:
+    from metrics.emotion.hub import hub_classifier
+
+    emotions = {emotion for own in responses.systems.values() for emotion in own.emotions} - {""}
+    return hub_classifier(model, sorted(emotions)) if emotions else None
