@@ -1,17 +1,43 @@
 """The classifiers, lexicons and vectors that `train` has stored, and what each has been used for."""
 
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
+from evalsite.errors import UserError
 from evalsite.models import Dataset, Run, TrainedModel
-from evalsite.models.named import find_named
+from evalsite.models.named import check_name, find_named
+from evalsite.wording import quoted
 
 if TYPE_CHECKING:
     from metrics.emotion.classifier import Classifier
     from metrics.emotion.lexicon import Lexicon
     from metrics.vectors import Vectors
+
+
+@contextmanager
+def new_model(name: str, kind: str, dataset: Dataset | None) -> Iterator[TrainedModel]:
+    """Write into its `path` and fill its `details`. It is saved at the end, or else leaves nothing."""
+    check_name(name)
+    taken = UserError(f"A model is named {quoted(name)} already; choose another name.")
+    if TrainedModel.objects.filter(name=name).exists():
+        raise taken
+    model = TrainedModel(name=name, kind=kind, dataset=dataset, folder=f"models/{secrets.token_hex(8)}")
+    model.path.mkdir(parents=True)
+    try:
+        yield model
+        try:
+            model.save()
+        except IntegrityError:
+            raise taken from None
+    except BaseException:
+        shutil.rmtree(model.path)
+        raise
 
 
 def stored_model(kind: str, name: str) -> TrainedModel:

@@ -1,18 +1,28 @@
-"""What every emotion classifier offers, and how a stored one is opened."""
+"""What every emotion classifier offers, and how a trained one is stored."""
 
+import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
+import safetensors.numpy
 
 from evalsite.errors import UserError
+from evalsite.language import Language
+from metrics.emotion.examples import Lesson
+from metrics.emotion.presets import PRESETS
 
 FORMAT = 1
 DESCRIPTION = "classifier.json"
-ARCHITECTURES = {"ngrams": "metrics.emotion.ngrams:NgramClassifier"}
+WEIGHTS = "classifier.safetensors"
+_CHUNK = 20_000
+
+Arrays = dict[str, np.ndarray]
 
 
 class Classifier(Protocol):
@@ -26,7 +36,7 @@ class Classifier(Protocol):
 
     @property
     def held_out(self) -> int:
-        """How many sentences `accuracy` was measured on."""
+        """How many sentences `accuracy` was measured on. With none, it means nothing."""
 
     @property
     def automatic(self) -> bool:
@@ -41,15 +51,89 @@ class Classifier(Protocol):
     def save(self, folder: Path) -> None: ...
 
 
+class Scorer(Protocol):
+    """One architecture. Its words and arrays are all that is stored of it."""
+
+    words: list[str]
+    arrays: Arrays
+
+    def __init__(self, language: Language, words: list[str], arrays: Arrays) -> None: ...
+
+    @classmethod
+    def learn(cls, lesson: Lesson) -> Self: ...
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        """(texts, emotions), before the softmax."""
+
+
+@dataclass(frozen=True)
+class TrainedClassifier:
+    scorer: Scorer
+    preset: str
+    language: Language
+    emotions: list[str]
+    automatic: bool
+    trained_on: int
+    confusion: dict[str, list[int]]
+    """For each label of the held-out sentences, how many of them went to each emotion."""
+
+    @property
+    def held_out(self) -> int:
+        return sum(map(sum, self.confusion.values()))
+
+    @property
+    def accuracy(self) -> float:
+        return sum(right for right, _ in tallies(self.confusion, self.emotions).values()) / max(
+            1, self.held_out
+        )
+
+    @cached_property
+    def signature(self) -> str:
+        digest = hashlib.sha256()
+        for _, array in sorted(self.scorer.arrays.items()):
+            digest.update(array.tobytes())
+        return f"{self.preset},{self.language},{'automatic,' * self.automatic}{digest.hexdigest()[:8]}"
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        chunks = [self.scorer.scores(texts[start : start + _CHUNK]) for start in range(0, len(texts), _CHUNK)]
+        return softmax(np.concatenate(chunks)) if chunks else np.zeros((0, len(self.emotions)), np.float32)
+
+    def description(self) -> dict[str, Any]:
+        names = ("preset", "language", "emotions", "automatic", "trained_on", "confusion")
+        return {name: getattr(self, name) for name in names}
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        arrays = {name: np.ascontiguousarray(array) for name, array in self.scorer.arrays.items()}
+        safetensors.numpy.save_file(arrays, folder / WEIGHTS)
+        stored = {"format": FORMAT, "words": self.scorer.words, "classifier": self.description()}
+        (folder / DESCRIPTION).write_text(json.dumps(stored))
+
+
+def load_classifier(folder: Path) -> Classifier:
+    stored = json.loads((folder / DESCRIPTION).read_bytes())
+    if stored["format"] != FORMAT:
+        raise UserError("This classifier was stored by another version of evalsite; train it again.")
+    described = stored["classifier"]
+    architecture: type[Scorer] = resolve_name(PRESETS[described["preset"]].architecture)
+    arrays = safetensors.numpy.load_file(folder / WEIGHTS)
+    return TrainedClassifier(architecture(described["language"], stored["words"], arrays), **described)
+
+
 def predict(classifier: Classifier, texts: Sequence[str]) -> list[str]:
     """The likeliest emotion of each text."""
     emotions = classifier.emotions
     return [emotions[column] for column in classifier.probabilities(texts).argmax(axis=1).tolist()]
 
 
-def load_classifier(folder: Path) -> Classifier:
-    description = json.loads((folder / DESCRIPTION).read_bytes())
-    if description["format"] != FORMAT:
-        raise UserError("This classifier was stored by another version of evalsite; train it again.")
-    classifier: Classifier = resolve_name(ARCHITECTURES[description["architecture"]]).load(folder)
-    return classifier
+def softmax(scores: np.ndarray) -> np.ndarray:
+    powers: np.ndarray = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def tallies(confusion: dict[str, list[int]], emotions: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """For each label: how many of its sentences were recognised, and how many there were."""
+    return {
+        label: (counts[emotions.index(label)] if label in emotions else 0, sum(counts))
+        for label, counts in confusion.items()
+    }

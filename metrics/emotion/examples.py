@@ -1,0 +1,71 @@
+"""Labelled sentences, as classifiers and lexicons learn from them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalsite.emotions import NEUTRAL
+from evalsite.language import Language
+from metrics.tokens import fold
+
+
+@dataclass(frozen=True)
+class Examples:
+    texts: list[str]
+    labels: list[str]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __add__(self, other: "Examples") -> "Examples":
+        return Examples(self.texts + other.texts, self.labels + other.labels)
+
+    @property
+    def emotions(self) -> list[str]:
+        return sorted(set(self.labels), key=lambda name: (name == NEUTRAL, name))
+
+    def where(self, kept: Iterable[bool]) -> "Examples":
+        rows = [row for row, keep in enumerate(kept) if keep]
+        return Examples([self.texts[row] for row in rows], [self.labels[row] for row in rows])
+
+    def columns(self, emotions: Sequence[str]) -> NDArray[np.int64]:
+        """Each label's place among the emotions, or -1."""
+        places = {emotion: place for place, emotion in enumerate(emotions)}
+        return np.array([places.get(label, -1) for label in self.labels], np.int64)
+
+    def parts(self, count: int, purpose: bytes) -> NDArray[np.int64]:
+        """A part for each text, by its content alone: repeats of a text stay together, in any import."""
+        spellings = ("".join(fold(text).split()).encode(errors="replace") for text in self.texts)
+        digests = b"".join(blake2b(text, digest_size=4, person=purpose).digest() for text in spellings)
+        return np.frombuffer(digests, "<u4").astype(np.int64) % count
+
+    def half(self, which: int) -> "Examples":
+        return self.where(self.parts(2, b"half") == which)
+
+    def thinned(self, most: int, seed: int) -> "Examples":
+        """At most `most` of each emotion."""
+        if max(Counter(self.labels).values(), default=0) <= most:
+            return self
+        columns, kept = self.columns(self.emotions), np.zeros(len(self), bool)
+        random = np.random.default_rng(seed)
+        for column in range(columns.max() + 1):
+            kept[random.permutation(np.flatnonzero(columns == column))[:most]] = True
+        return self.where(kept)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that a classifier's training is given."""
+
+    train: Examples
+    valid: Examples
+    emotions: list[str]
+    language: Language
+    equal_priors: bool = False
+    seed: int = 0
+    deadline: float = float("inf")
+    """On the clock of `time.monotonic`."""

@@ -1,0 +1,39 @@
+"""The kinds of classifier that `train classifier --preset` offers."""
+
+from dataclasses import dataclass
+
+from evalsite.errors import UserError
+from evalsite.wording import listed, quoted
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    architecture: str
+    """`module:class` of a `metrics.emotion.classifier.Scorer`."""
+    half: int | None = None
+    """It learns from this half of the sentences only, and takes all emotions to be equally likely."""
+    paper_accuracy: float | None = None
+    """In Table 4, on NLPCC."""
+
+
+_NGRAMS = "metrics.emotion.ngrams:NgramScorer"
+
+PRESETS = {
+    "default": Preset("N-grams", _NGRAMS),
+    "guide": Preset("N-grams, guide", _NGRAMS, half=0),
+    "judge": Preset("N-grams, judge", _NGRAMS, half=1),
+    "lexicon": Preset("Lexicon-based", "metrics.emotion.word_weights:WordWeights", paper_accuracy=0.453),
+    "rnn": Preset("RNN", "metrics.emotion.recurrent:RnnScorer", paper_accuracy=0.572),
+    "lstm": Preset("LSTM", "metrics.emotion.recurrent:LstmScorer", paper_accuracy=0.597),
+    "bilstm": Preset("Bi-LSTM", "metrics.emotion.recurrent:BiLstmScorer", paper_accuracy=0.635),
+}
+
+
+def preset_name(typed: str | None) -> str:
+    """`Bi-LSTM` is `bilstm`, which is also the paper's choice."""
+    name = (typed or "default").lower().replace("-", "").replace("_", "")
+    name = {"paper": "bilstm", "lexiconbased": "lexicon"}.get(name, name)
+    if name not in PRESETS:
+        raise UserError(f"A classifier has no preset {quoted(typed or '')}; choose {listed(PRESETS, 'or')}.")
+    return name
