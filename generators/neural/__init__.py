@@ -1,0 +1,1 @@
+"""Seq2Seq, EmoEmb, ECM and EmoDS. Only `kind` knows of Django."""

@@ -1,0 +1,153 @@
+"""Replies that are being written, a word at a time. Every search works through this."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import logsigmoid, pad
+
+from evalsite.emotions import NEUTRAL
+from generators.neural.hardware import current_type
+from generators.neural.networks.base import Network
+from generators.neural.networks.encoder import Encoded
+from generators.neural.settings import Settings
+from generators.neural.softmax import IMPOSSIBLE, Scratch, barred_softmax
+from generators.neural.vocabulary import BOS, EOS, PAD, UNKNOWN
+
+_BLOCK = 64
+_CELLS_AT_ONCE = 10_000_000
+_SUREST_SELECTOR = 15.0
+
+
+class Candidate(NamedTuple):
+    words: list[int]
+    selectors: list[float]
+    likelihood: float
+    """The mean log-probability of its words and its end."""
+    ended: bool
+
+
+class Drafts:
+    """Begins with an empty draft for each request. Call `read`, then `best` or `chances`, then `extend`."""
+
+    def __init__(
+        self, network: Network, settings: Settings, posts: Tensor, post_rows: Tensor, emotions: Tensor
+    ) -> None:
+        """`posts` is (words, different posts); request i asks for `emotions[i]` to post `post_rows[i]`."""
+        self.network, self.settings, self.emotions = network, settings, emotions
+        self.requests = torch.arange(len(emotions), device=network.device)
+        self.words = torch.full_like(emotions, BOS)[:, None]
+        self.selectors = network.embed.weight.new_zeros(len(emotions), 0)
+        self.scores = network.embed.weight.new_zeros(len(emotions))
+        self.finished: list[list[Candidate]] = [[] for _ in range(len(emotions))]
+        if settings.contrast:
+            posts, post_rows, emotions = self._with_blank_twins(posts, post_rows, emotions)
+        encoded = Encoded(*(part[post_rows] for part in network.encode(posts)))
+        self._state = network.begin(encoded, emotions)
+
+        output = network.output
+        weight = output.words.weight.to(current_type(output.words.weight))
+        spare = -len(weight) % _BLOCK
+        self._weight = pad(weight, (0, 0, 0, spare))
+        self._owned = pad(output.owned, (0, spare))
+        self._barred = (pad(output.owned, (0, spare), value=True) * IMPOSSIBLE).to(weight.dtype)
+        self._scratch = Scratch()
+
+    def __len__(self) -> int:
+        return len(self.requests)
+
+    def _with_blank_twins(self, posts: Tensor, rows: Tensor, emotions: Tensor) -> tuple[Tensor, ...]:
+        """Each draft is also read as a neutral reply to no post."""
+        blank = torch.full_like(posts[:, :1], PAD)
+        blank[0] = EOS
+        names = self.network.vocabulary.emotions
+        plain = torch.full_like(emotions, names.index(NEUTRAL)) if NEUTRAL in names else emotions
+        twin_rows = torch.full_like(rows, posts.shape[1])
+        return torch.cat([posts, blank], 1), torch.cat([rows, twin_rows]), torch.cat([emotions, plain])
+
+    def read(self) -> None:
+        """One step of the decoder, on each draft's last word."""
+        contrast = self.settings.contrast
+        last = self.words[:, -1].repeat(2 if contrast else 1)
+        outputs, self._state = self.network.decode(last[None], self._state)
+        states = outputs[0].to(self.scores.dtype)
+        if contrast:
+            # Logits are linear in the state, so the costly output layer is still applied only once.
+            own, twin = states.chunk(2)
+            states = own + contrast * (own - twin)
+        self._features = self.network.output.project(states).to(self._weight.dtype)
+        self._selector = self.network.output.selector_logits(states, self.emotions).clamp_max(
+            _SUREST_SELECTOR
+        )
+
+    def chances(self) -> Iterator[Tensor]:
+        """P(next word) / (1 - selector), 0 for a forbidden word, for a few drafts at a time.
+
+        Leaving out that factor spares a pass over the generic words. Each block overwrites the last.
+        """
+        size = max(1, _CELLS_AT_ONCE // len(self._weight) // _BLOCK) * _BLOCK
+        parts = (self._features, self.emotions, self._selector, self._forbidden())
+        first = self.network.output.generic
+        for features, emotions, selector, forbidden in zip(
+            *(part.split(size) for part in parts), strict=True
+        ):
+            chances = barred_softmax(features, self._weight, self._barred[emotions], self._scratch)
+            if self.network.output.owned.numel():
+                logits = (features @ self._weight[first:].T).masked_fill_(~self._owned[emotions], IMPOSSIBLE)
+                chances[:, first:] += logits.softmax(1) * selector.exp().to(logits.dtype)[:, None]
+            yield chances.scatter_(1, forbidden, 0)
+
+    def best(self, count: int) -> tuple[Tensor, Tensor]:
+        """The probabilities and ids of each draft's likeliest next words, as two (drafts, count)."""
+        chances, words = zip(*(likeliest(block, count) for block in self.chances()), strict=True)
+        return self.probabilities(torch.cat(chances)), torch.cat(words)
+
+    def probabilities(self, chances: Tensor) -> Tensor:
+        return chances.to(self.scores.dtype) * logsigmoid(-self._selector).exp()[:, None]
+
+    def _forbidden(self) -> Tensor:
+        """(drafts, any number) of word ids."""
+        too_short = self.words.shape[1] <= self.settings.min_words
+        marks = self.words.new_tensor([PAD, BOS, UNKNOWN, EOS if too_short else PAD]).expand(len(self), -1)
+        if self.settings.repeats:
+            return marks
+        last = self.words[:, -1:]
+        followed_it_before = self.words[:, 1:].masked_fill(self.words[:, :-1] != last, PAD)
+        return torch.cat([marks, last, followed_it_before], 1)
+
+    def extend(self, rows: Tensor, words: Tensor, probabilities: Tensor) -> None:
+        """The new drafts are those of `rows`, each with one more word. Those that end are set aside."""
+        tiny = torch.finfo(probabilities.dtype).tiny
+        self.scores = self.scores[rows] + probabilities.clamp_min(tiny).log()
+        self.words = torch.cat([self.words[rows], words[:, None]], 1)
+        self.selectors = torch.cat([self.selectors, self._selector.sigmoid()[:, None]], 1)[rows]
+        before, self.requests = len(self), self.requests[rows]
+        done = (words == EOS) | (self.selectors.shape[1] >= self.settings.max_words)
+        self._set_aside(done)
+        going = (~done).nonzero()[:, 0]
+        self.requests, self.scores = self.requests[going], self.scores[going]
+        self.words, self.selectors = self.words[going], self.selectors[going]
+        rows = rows[going]
+        self.emotions = self.emotions[rows]
+        if self.settings.contrast:
+            rows = torch.cat([rows, rows + before])
+        self._state = {name: tensor.index_select(0, rows) for name, tensor in self._state.items()}
+
+    def _set_aside(self, done: Tensor) -> None:
+        parts = (self.requests, self.words[:, 1:], self.selectors, self.scores)
+        for request, words, selectors, score in zip(*(part[done].tolist() for part in parts), strict=True):
+            ended = words[-1] == EOS
+            kept = len(words) - ended
+            self.finished[request].append(
+                Candidate(words[:kept], selectors[:kept], score / len(words), ended)
+            )
+
+
+def likeliest(chances: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`chances.topk(count)`, several times faster: the best words lie in the blocks with the best maxima."""
+    blocks = chances.view(len(chances), -1, _BLOCK)
+    chosen = blocks.amax(2).float().topk(min(count, blocks.shape[1])).indices
+    near = blocks.gather(1, chosen[..., None].expand(-1, -1, _BLOCK)).flatten(1)
+    best, places = near.topk(min(count, near.shape[1]))
+    return best, chosen.gather(1, places // _BLOCK) * _BLOCK + places % _BLOCK

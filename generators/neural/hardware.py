@@ -1,0 +1,47 @@
+"""Where a model runs, in which precision, and what to say when memory runs out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from evalsite.errors import UserError
+from generators.neural.settings import Precision
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def product_type(device: torch.device, precision: Precision) -> torch.dtype:
+    """The type of matrix products. bfloat16 is faster only where the processor has instructions for it."""
+    if precision != "auto":
+        return torch.bfloat16 if precision == "bfloat16" else torch.float32
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device, precision: Precision) -> torch.autocast:
+    """Weights, their updates and the loss stay in float32."""
+    halved = product_type(device, precision) == torch.bfloat16
+    return torch.autocast(device.type, torch.bfloat16, enabled=halved)
+
+
+def current_type(tensor: torch.Tensor) -> torch.dtype:
+    """The type in which `tensor` would be multiplied here."""
+    device = tensor.device.type
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else tensor.dtype
+
+
+@contextmanager
+def memory_advice(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # The CPU's allocator raises a plain RuntimeError.
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
+            raise UserError(f"Memory ran out; {advice}.") from None
+        raise

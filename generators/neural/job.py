@@ -1,0 +1,112 @@
+"""Training a stored system: gathers its pairs and parts from the database, and reports on the result."""
+
+import math
+import time
+from functools import partial
+from typing import cast
+
+from evalsite.datasets.corpus import pairs
+from evalsite.errors import UserError
+from evalsite.language import Language
+from evalsite.models import TrainedModel
+from evalsite.systems import Request
+from generators.neural.corpus import prepare
+from generators.neural.hardware import product_type
+from generators.neural.networks.base import Network
+from generators.neural.networks.building import NETWORKS
+from generators.neural.responder import Responder
+from generators.neural.settings import settings_for
+from generators.neural.storage import save_responder
+from generators.neural.trainer import Trainer
+from generators.training.contract import Trained, Training
+from generators.training.log import TrainingLog
+from metrics.emotion.classifier import Classifier, load_classifier
+from metrics.emotion.lexicon import Lexicon
+from metrics.parts import guide_for, lexicon_for, vectors_for
+from metrics.vectors import Vectors
+
+_SAMPLE_POSTS = 2
+_STOPS = {"steps": "all its steps", "time": "the time limit", "patience": "no further gain on validation"}
+
+
+def train_system(training: Training) -> Trained:
+    deadline = time.monotonic() + 60 * (training.minutes or math.inf)
+    settings, dataset = settings_for(training.preset, training.settings), training.dataset
+    if not dataset.counts["pairs"].get("train"):
+        raise UserError(f"{dataset} has no training pairs; import dialogues with --split train.")
+    parts, language = _parts(training), cast(Language, dataset.language)
+    guide = load_classifier(parts["classifier"].path) if "classifier" in parts else None
+    lexicon = Lexicon.load(parts["lexicon"].path).words if "lexicon" in parts else {}
+    vectors = Vectors.load(parts["vectors"].path) if "vectors" in parts else None
+
+    valid = pairs(dataset, "valid")
+    corpus = prepare(pairs(dataset, "train"), valid, language, lexicon, settings, emotional=guide is not None)
+    trainer = Trainer(training.kind, corpus, settings, training.seed, vectors)
+    watcher = partial(_publish, training.log, _sample_posts(valid.posts), language, guide)
+    network = trainer.run(deadline - time.monotonic(), training.work / "checkpoint.safetensors", watcher)
+    responder = Responder(network, settings, language, guide)
+    save_responder(responder, training.folder)
+    return Trained(
+        emotions=list(responder.emotions),
+        parts={role: model.name for role, model in parts.items()},
+        settings=settings.model_dump(exclude_none=True) | {"search": responder.usual_search},
+        measurements=_measurements(trainer),
+        notes=_notes(trainer),
+    )
+
+
+def _parts(training: Training) -> dict[str, TrainedModel]:
+    network, dataset, parts = NETWORKS[training.kind], training.dataset, {}
+    if training.vectors:
+        parts["vectors"] = vectors_for(dataset, training.vectors, training.name)
+    if network.takes_emotion:
+        parts["classifier"] = guide_for(dataset, training.classifier, training.name)
+    if network.takes_lexicon:
+        parts["lexicon"] = lexicon_for(dataset, training.lexicon, training.name)
+    return parts
+
+
+def _sample_posts(posts: list[str]) -> list[str]:
+    readable = [post for post in posts[:2_000] if 10 <= len(post) <= 80] or posts
+    return readable[:: len(readable) // _SAMPLE_POSTS + 1]
+
+
+def _publish(
+    log: TrainingLog,
+    posts: list[str],
+    language: Language,
+    guide: Classifier | None,
+    step: int,
+    training_loss: float,
+    validation_loss: float,
+    network: Network,
+) -> None:
+    log.plot(step, {"Training": training_loss, "Validation": validation_loss}, chart="Loss per word")
+    responder = Responder(network, network.settings, language, guide)
+    requests = [Request(post, emotion) for post in posts for emotion in responder.emotions or [""]]
+    replies = responder.respond(requests)
+    log.show((each.post, each.emotion, reply.text) for each, reply in zip(requests, replies, strict=True))
+
+
+def _measurements(trainer: Trainer) -> dict[str, object]:
+    standing, network = trainer.standing, trainer.learner.network
+    precision = str(product_type(network.device, trainer.settings.precision)).removeprefix("torch.")
+    return {
+        "Validation perplexity": round(math.exp(min(standing.best_loss, 50)), 1),
+        "Training pairs": len(trainer.corpus.train),
+        "Vocabulary": len(network.vocabulary.words),
+        "Parameters": sum(parameter.numel() for parameter in network.parameters()),
+        "Steps": standing.step,
+        "Kept step": standing.best_step,
+        "Epochs": round(standing.step / trainer.per_epoch, 1),
+        "Stopped by": _STOPS[standing.stopped_by],
+        "CPU seconds": round(standing.cpu_seconds),
+        "Device": f"{network.device.type}, {precision}",
+    }
+
+
+def _notes(trainer: Trainer) -> list[str]:
+    standing = trainer.standing
+    if standing.stopped_by != "time" or standing.best_step < standing.step:
+        return []
+    return [f"Time ran out at step {standing.step:,}, while it was still improving."]

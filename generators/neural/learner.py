@@ -1,0 +1,110 @@
+"""A network with its optimiser: one update, the validation loss, and all the tensors of a checkpoint."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from generators.neural.batches import length_buckets, make_batch
+from generators.neural.corpus import Pairs
+from generators.neural.hardware import mixed_precision
+from generators.neural.networks.base import Network
+
+_LONGEST_GRADIENT = 5.0
+_AVERAGE_EVERY = 4
+_WARM_UP_STEPS = 20
+
+
+class Learner:
+    def __init__(self, network: Network) -> None:
+        self.network, self.settings = network, network.settings
+        self.averaged = deepcopy(network) if self.settings.averaging else network
+        """Nearly as good at any moment as a model whose learning rate had been lowered to end then."""
+        self._parameters = list(network.parameters())
+        rate = self.settings.learning_rate
+        self.optimiser = (
+            torch.optim.Adam(self._parameters, rate, betas=(0.9, 0.98), fused=True)
+            if self.settings.optimiser == "adam"
+            else torch.optim.SGD(self._parameters, rate)
+        )
+
+    def update(self, pairs: Pairs, step: int, slowing: float = 1) -> Tensor:
+        """Learns from one batch, and returns the sum of -log P over its words. Steps count from 1."""
+        settings, device = self.settings, self.network.device
+        warmth = min(1, step / _WARM_UP_STEPS) if settings.optimiser == "adam" else 1
+        self.optimiser.param_groups[0]["lr"] = settings.learning_rate * slowing * warmth
+        self.optimiser.zero_grad()
+        with mixed_precision(device, settings.precision):
+            loss = self.network.train().loss(make_batch(pairs, device, settings.blank_posts))
+        loss.objective.backward()
+        nn.utils.clip_grad_norm_(self._parameters, _LONGEST_GRADIENT, foreach=True)
+        self.optimiser.step()
+        if settings.averaging and step % _AVERAGE_EVERY == 0:
+            self._average(step)
+        return loss.surprise.detach()
+
+    @torch.no_grad()
+    def _average(self, step: int) -> None:
+        # Early on it spans the last tenth of the steps, so that the random start is soon forgotten.
+        share = max(1 - self.settings.averaging**_AVERAGE_EVERY, min(1, 10 * _AVERAGE_EVERY / step))
+        for mean, parameter in zip(self.averaged.parameters(), self._parameters, strict=True):
+            mean.lerp_(parameter, share)
+
+    @torch.no_grad()
+    def validation_loss(self, pairs: Pairs) -> float:
+        """The mean of -log P over the words."""
+        network = self.averaged.eval()
+        with mixed_precision(network.device, self.settings.precision):
+            surprise = sum(
+                network.loss(make_batch(pairs[rows], network.device)).surprise.item()
+                for rows in length_buckets(pairs, np.arange(len(pairs)), self.settings.batch)
+            )
+        return surprise / token_count(pairs)
+
+    def tensors(self) -> dict[str, Tensor]:
+        found = {"random": torch.get_rng_state()}
+        if self.network.device.type == "cuda":
+            found["random on the GPU"] = torch.cuda.get_rng_state()
+        found |= prefixed("network", weights(self.network))
+        if self.settings.averaging:
+            found |= prefixed("averaged", weights(self.averaged))
+        for number, state in self.optimiser.state_dict()["state"].items():
+            found |= prefixed(f"optimiser {number}", state)
+        return found
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        torch.set_rng_state(tensors["random"])
+        if self.network.device.type == "cuda" and "random on the GPU" in tensors:
+            torch.cuda.set_rng_state(tensors["random on the GPU"])
+        set_weights(self.network, unprefixed("network", tensors))
+        if self.settings.averaging:
+            set_weights(self.averaged, unprefixed("averaged", tensors))
+        states = {
+            number: unprefixed(f"optimiser {number}", tensors) for number in range(len(self._parameters))
+        }
+        used = {number: state for number, state in states.items() if state}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": used})
+
+
+def token_count(pairs: Pairs) -> int:
+    return int(pairs.responses.lengths.sum()) + len(pairs)
+
+
+def weights(network: Network) -> dict[str, Tensor]:
+    """A copy on the CPU, in which tied weights appear once."""
+    return {name: parameter.detach().to("cpu", copy=True) for name, parameter in network.named_parameters()}
+
+
+@torch.no_grad()
+def set_weights(network: Network, stored: dict[str, Tensor]) -> None:
+    for name, parameter in network.named_parameters():
+        parameter.copy_(stored[name])
+
+
+def prefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+
+
+def unprefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name.partition("/")[2]: t for name, t in tensors.items() if name.startswith(f"{prefix}/")}

@@ -1,0 +1,64 @@
+"""Equation 4: a selector shares each word's probability between the emotion's lexicon and the rest.
+
+In the paper the rest is the generic vocabulary, so a reply with another emotion's lexicon word is
+impossible. Here the rest is every word outside the asked emotion's lexicon.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import logsigmoid
+
+from generators.neural.settings import Settings
+from generators.neural.softmax import IMPOSSIBLE, Scratch, SoftmaxSummary
+from generators.neural.vocabulary import Vocabulary
+
+
+class Scored(NamedTuple):
+    likelihood: Tensor
+    """(tokens,): log P(target)."""
+    choice: Tensor
+    """(tokens,): the selector's part of that."""
+    expected: Tensor
+    """(tokens, columns): the mean of the given values under P."""
+
+
+class Output(nn.Module):
+    owned: Tensor
+    """(emotions, lexicon words): whose word each of the vocabulary's last words is."""
+
+    def __init__(self, vocabulary: Vocabulary, embed: nn.Embedding, settings: Settings) -> None:
+        super().__init__()
+        self.generic = len(vocabulary.generic)
+        sizes = torch.tensor([len(lexicon) for lexicon in vocabulary.lexicons.values()])
+        owned = torch.repeat_interleave(sizes) == torch.arange(len(sizes))[:, None]
+        self.register_buffer("owned", owned, persistent=False)
+        self.selector = nn.Linear(settings.hidden, 1, bias=False)
+        self.project = nn.Linear(settings.hidden, settings.embedding) if settings.tied else nn.Identity()
+        self.words = embed if settings.tied else nn.Linear(settings.hidden, len(vocabulary.words), bias=False)
+        self._scratch, self._lexicon_scratch = Scratch(), Scratch()
+
+    def selector_logits(self, states: Tensor, emotions: Tensor) -> Tensor:
+        """The selector is 0 for an emotion without a lexicon."""
+        logits = (states.to(self.selector.weight.dtype) * self.selector.weight).sum(1)
+        return logits.masked_fill(~self.owned.any(1)[emotions], IMPOSSIBLE)
+
+    def forward(self, states: Tensor, emotions: Tensor, targets: Tensor, values: Tensor) -> Scored:
+        """From (tokens, hidden), (tokens,), (tokens,) and (words, columns)."""
+        features, weight, first = self.project(states), self.words.weight, self.generic
+        own = (self.owned * IMPOSSIBLE).to(features.dtype)[emotions]
+        rest, rest_expected = SoftmaxSummary.apply(features, weight, values, targets, own, self._scratch)
+        if not own.shape[1]:
+            return Scored(rest, torch.zeros_like(rest), rest_expected)
+
+        others = (~self.owned * IMPOSSIBLE).to(features.dtype)[emotions]
+        places = (targets - first).clamp_min(0)
+        lexicon, lexicon_expected = SoftmaxSummary.apply(
+            features, weight[first:], values[first:], places, others, self._lexicon_scratch
+        )
+        emotional = (targets >= first) & self.owned[emotions, places]
+        selector = self.selector_logits(states, emotions)
+        choice = logsigmoid(torch.where(emotional, selector, -selector))
+        expected = torch.lerp(rest_expected, lexicon_expected, selector.sigmoid()[:, None])
+        return Scored(choice + torch.where(emotional, lexicon, rest), choice, expected)

@@ -1,0 +1,42 @@
+"""Seq2Seq (Vinyals and Le 2015), which is told no emotion, and EmoEmb, which is told it at every step."""
+
+import torch
+from torch import Tensor, nn
+
+from generators.neural.networks.base import Network, State
+from generators.neural.networks.encoder import Encoded
+from generators.neural.settings import Settings
+from generators.neural.vocabulary import Vocabulary
+
+
+class Seq2Seq(Network):
+    takes_emotion = False
+
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+        super().__init__(vocabulary, settings)
+        self.remind = nn.Linear(settings.hidden, settings.embedding) if settings.reminders else None
+        inputs = 1 + settings.reminders + self.takes_emotion
+        self.decoder = nn.LSTM(inputs * settings.embedding, settings.hidden)
+
+    def begin(self, encoded: Encoded, emotions: Tensor) -> State:
+        post = encoded.summary
+        steady = self.remind(post) if self.remind else post[:, :0]
+        return {"hidden": post, "cell": torch.zeros_like(post), "steady": steady}
+
+    def decode(self, previous: Tensor, state: State) -> tuple[Tensor, State]:
+        inputs = torch.cat([self.embedded(previous), state["steady"].expand(len(previous), -1, -1)], 2)
+        before = (state["hidden"][None].to(inputs.dtype), state["cell"][None].to(inputs.dtype))
+        outputs, (hidden, cell) = self.decoder(inputs, before)
+        return outputs, state | {"hidden": hidden[0], "cell": cell[0]}
+
+
+class EmoEmb(Seq2Seq):
+    takes_emotion = True
+
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+        super().__init__(vocabulary, settings)
+        self.emotion = nn.Embedding(len(vocabulary.emotions), settings.embedding)
+
+    def begin(self, encoded: Encoded, emotions: Tensor) -> State:
+        state = super().begin(encoded, emotions)
+        return state | {"steady": torch.cat([state["steady"], self.emotion(emotions)], 1)}

@@ -1,0 +1,42 @@
+"""A trained system's folder: its weights, its description and a copy of its guide."""
+
+from pathlib import Path
+
+from safetensors.torch import load_file, save_file
+
+from generators.descriptions import read_description, write_description
+from generators.neural.hardware import best_device
+from generators.neural.learner import set_weights, weights
+from generators.neural.networks.building import NETWORKS
+from generators.neural.responder import Responder
+from generators.neural.settings import Settings
+from generators.neural.vocabulary import Vocabulary
+from metrics.emotion.classifier import load_classifier
+
+_FORMAT = 1
+_DESCRIPTION, _WEIGHTS, _GUIDE = "network.json", "network.safetensors", "guide"
+
+
+def save_responder(responder: Responder, folder: Path) -> None:
+    network = responder.network
+    save_file(weights(network), folder / _WEIGHTS)
+    described = {
+        "kind": type(network).__name__.lower(),
+        "language": responder.language,
+        "settings": responder.settings.model_dump(),
+        "generic": network.vocabulary.generic,
+        "lexicons": network.vocabulary.lexicons,
+    }
+    write_description(folder / _DESCRIPTION, _FORMAT, described)
+    if responder.guide:
+        (folder / _GUIDE).mkdir()
+        responder.guide.save(folder / _GUIDE)
+
+
+def load_responder(folder: Path) -> Responder:
+    described = read_description(folder / _DESCRIPTION, _FORMAT)
+    settings = Settings(**described["settings"])
+    network = NETWORKS[described["kind"]](Vocabulary(described["generic"], described["lexicons"]), settings)
+    set_weights(network, load_file(folder / _WEIGHTS))
+    guide = load_classifier(folder / _GUIDE) if (folder / _GUIDE).exists() else None
+    return Responder(network.to(best_device()).eval(), settings, described["language"], guide)
