@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from evalsite.errors import UserError
 from evalsite.language import Language
+from metrics.pieces import PieceTable
 
 Segmenter = Literal["words", "spaces", "rjieba", "sudachi"]
 
@@ -30,7 +31,7 @@ _LOOSE_CONTRACTION = re.compile(
 _UNSPACED_SCRIPT = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED_SCRIPT}]+")
 _LONGEST_MEAN_WORD = 2.5
-_SAMPLE = 2_000
+_SAMPLE = _BLOCK = 2_000
 _SUDACHI_CHARACTERS = 4_000  # It refuses long input.
 
 
@@ -97,10 +98,15 @@ def words(texts: Sequence[str], language: Language, vocabulary: Vocabulary | Non
     """Streams that share a `vocabulary` have comparable ids."""
     known = Vocabulary() if vocabulary is None else vocabulary
     segmenter = segmenter_for(texts, language)
-    cut = _cutter(segmenter)
     split: Callable[[str], list[str]] = _WORD.findall if segmenter == "words" else str.split
-    ids = PackedIds(lambda piece: [known[word] for word in split(fold(piece))]).__getitem__
-    return Tokens.from_packed(known.words, [b"".join(map(ids, cut(text))) for text in texts])
+
+    def analysed(pieces: list[str]) -> list[list[int]]:
+        return [[known[word] for part in fold(piece).split() for word in split(part)] for piece in pieces]
+
+    table, spaced = PieceTable(analysed), _spacer(segmenter)
+    blocks = [table(list(map(spaced, texts[start : start + _BLOCK]))) for start in range(0, len(texts) or 1, _BLOCK)]
+    offsets = np.cumsum(np.concatenate([[0], *(np.diff(offsets) for _, offsets in blocks)]))
+    return Tokens(known.words, np.concatenate([ids for ids, _ in blocks]), offsets)
 
 
 def fold(word: str) -> str:
@@ -120,27 +126,28 @@ def segmenter_for(texts: Sequence[str], language: Language) -> Segmenter:
     return "rjieba" if language == "zh" else "sudachi"
 
 
-def _cutter(segmenter: Segmenter) -> Callable[[str], Iterable[str]]:
+def _spacer(segmenter: Segmenter) -> Callable[[str], str]:
+    """What puts spaces between a text's words."""
     if segmenter == "rjieba":
-        import rjieba
+        from rjieba import cut
 
-        return rjieba.cut
-    return {"words": _english_pieces, "spaces": str.split, "sudachi": _japanese_pieces}[segmenter]
+        return lambda text: " ".join(cut(text))
+    return {"words": _with_tight_contractions, "spaces": str, "sudachi": _spaced_japanese}[segmenter]
 
 
-def _english_pieces(text: str) -> list[str]:
+def _with_tight_contractions(text: str) -> str:
     if "'" in text or "’" in text:
-        text = _LOOSE_CONTRACTION.sub(_tightened, text.replace("’", "'"))
-    return text.split()
+        return _LOOSE_CONTRACTION.sub(_tightened, text.replace("’", "'"))
+    return text
 
 
 def _tightened(contraction: re.Match[str]) -> str:
     return "n'" if contraction[1] else "'"
 
 
-def _japanese_pieces(text: str) -> list[str]:
+def _spaced_japanese(text: str) -> str:
     parts = (text[start : start + _SUDACHI_CHARACTERS] for start in range(0, len(text), _SUDACHI_CHARACTERS))
-    return [morpheme.surface() for part in parts for morpheme in _sudachi().create().tokenize(part)]
+    return " ".join(morpheme.surface() for part in parts for morpheme in _sudachi().create().tokenize(part))
 
 
 @cache
@@ -168,7 +175,7 @@ _SPACED_PAIR = re.compile(rf"[^\W{_UNSPACED_SCRIPT}]{{2}}")
 def detokenise(words: Sequence[str], language: Language) -> str:
     """Words as a person would have typed them, with capitals and natural punctuation."""
     if language == "en":
-        return _spaced(_capitalised(_english_pieces(" ".join(words))))
+        return _spaced(_capitalised(_with_tight_contractions(" ".join(words)).split()))
     pairs = pairwise(["", *words])
     return "".join(" " * bool(_SPACED_PAIR.match(last[-1:] + word[:1])) + word for last, word in pairs)
 

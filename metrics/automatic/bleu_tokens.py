@@ -1,7 +1,7 @@
 """sacrebleu's tokens as integers. Its tokenisers do the cutting, once for each distinct piece of text."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -9,13 +9,14 @@ from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 from sacrebleu.tokenizers.tokenizer_char import TokenizerChar
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
+from metrics.pieces import PieceTable
 from metrics.tokens import PackedIds, Tokens, Vocabulary
 
 TOKENISERS = {"en": "13a", "zh": "zh", "ja": "char"}
 
 _UNSEEN, _SPACE, _ALONE, _IN_PIECE = range(4)
 _CHARACTERS = sys.maxunicode + 1
-_BLANK = ord(" ")
+_BLANK, _PRIVATE_USE = ord(" "), 0xE000
 
 
 def tokeniser(name: str) -> Callable[[Sequence[str]], Tokens]:
@@ -27,14 +28,18 @@ class _ByWord:
     """No rule of `13a` looks across a space."""
 
     def __init__(self) -> None:
-        known, cut = Vocabulary(), Tokenizer13a()
-        self._ids = PackedIds(
-            lambda word: [known[word]] if word.isalnum() else [known[token] for token in cut(word).split()]
-        )
+        self._cut, self._known = Tokenizer13a(), Vocabulary()
+        self._table = PieceTable(self._analysed)
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
-        ids, join = self._ids.__getitem__, b"".join
-        return Tokens.from_packed([], [join(map(ids, text.split())) for text in texts])
+        return Tokens([], *self._table(texts))
+
+    def _analysed(self, pieces: list[str]) -> Iterator[Iterable[int]]:
+        """All in one call, with a character between them that none of them has."""
+        characters = "".join(pieces)
+        border = next(each for each in map(chr, range(_PRIVATE_USE, _CHARACTERS)) if each not in characters)
+        for tokens in self._cut(f"\t{border}\t".join(pieces)).split(border):
+            yield map(self._known.__getitem__, tokens.split())
 
 
 class _ByCharacter:
