@@ -1,13 +1,16 @@
-"""Keeping the database's tables in step with this release."""
+"""Keeping the database's tables in step with this release, and going on when it is away."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from evalsite.errors import UserError
+from evalsite.errors import UserError, cause_of
 from evalsite.home import lock
 
 
@@ -26,3 +29,13 @@ def migrate() -> None:
             raise UserError("This database was made by a newer evalsite; upgrade evalsite to open it.")
         if executor.migration_plan(loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def surviving_outage() -> Iterator[None]:
+    """For work that is tried again soon, on a new connection."""
+    try:
+        yield
+    except (InterfaceError, OperationalError) as error:
+        logging.getLogger(__name__).warning("The database is away or full: %s", cause_of(error))
+        connection.close()

@@ -1,2 +1,9 @@
 class UserError(ValueError):
     """A mistake that the user can mend. Its text is one sentence that says what to change."""
+
+
+def cause_of(error: Exception) -> str:
+    """One line about a failure that nobody foresaw."""
+    if isinstance(error, MemoryError):
+        return "It ran out of memory; try a smaller input."
+    return f"{type(error).__name__}: {next(iter(str(error).splitlines()), '')}"

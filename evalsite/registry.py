@@ -5,6 +5,8 @@ ACTIONS = [
     Action("serve", "evalsite.services.serve:serve", "Start the web server and the workers."),
     Action("worker", "evalsite.services.worker:worker", "Start a worker alone."),
     Action("link", "evalsite.accounts.links:link", "Print a link that signs a researcher in once."),
+    Action("invite", "evalsite.accounts.links:invite", "Add a researcher, and print their sign-in link."),
+    Action("token", "evalsite.accounts.links:token", "Print a new token for the REST API."),
     Action(
         "import",
         "evalsite.datasets.importing:import_files",
@@ -14,5 +16,8 @@ ACTIONS = [
     ),
     Action(
         "export", "evalsite.datasets.exporting:export", "Write a dataset in the columns that import reads."
+    ),
+    Action(
+        "experiment", "evalsite.experiments.command:experiment", "Run a chain of commands from a TOML file."
     ),
 ]

@@ -24,12 +24,17 @@ class Parameter:
     default: Any
 
     @property
+    def key(self) -> str:
+        """Its name in a form."""
+        return self.name.strip("_")
+
+    @property
     def flags(self) -> tuple[str, ...]:
-        return self.option.flags or ("--" + self.name.strip("_").replace("_", "-"),)
+        return self.option.flags or ("--" + self.key.replace("_", "-"),)
 
     @property
     def label(self) -> str:
-        return self.option.label or self.name.strip("_").replace("_", " ").capitalize()
+        return self.option.label or self.key.replace("_", " ").capitalize()
 
     @property
     def takes_file(self) -> bool:

@@ -17,6 +17,7 @@ class Action:
     target: str
     """`module:function`, imported when it is needed."""
     summary: str
+    """Without one, only other actions call it."""
     title: str = ""
     """The heading and button of its page. Without one, it is only a command."""
     queue: Literal["cpu", "gpu"] | None = None

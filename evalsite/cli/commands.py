@@ -80,13 +80,13 @@ def _value(parameter: Parameter, typed: Any) -> Any:
     if typed is None or typed == ():
         return parameter.default
     if not parameter.many:
-        return _file_or_name(parameter, typed)
+        return file_or_name(parameter, typed)
     if parameter.option.commas and parameter.types == {str} and not parameter.option.positional:
         typed = [part.strip() for text in typed for part in text.split(",") if part.strip()]
-    return [_file_or_name(parameter, each) for each in typed]
+    return [file_or_name(parameter, each) for each in typed]
 
 
-def _file_or_name(parameter: Parameter, typed: Any) -> Any:
+def file_or_name(parameter: Parameter, typed: Any) -> Any:
     if not parameter.takes_file:
         return typed
     path = Path(typed).expanduser()

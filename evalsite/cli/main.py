@@ -37,7 +37,7 @@ class Commands(click.Group):
         return {
             name.removeprefix(self.prefix): action.summary
             for name, action in actions().items()
-            if name.startswith(self.prefix)
+            if name.startswith(self.prefix) and action.summary
         }
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

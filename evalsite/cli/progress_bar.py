@@ -42,6 +42,7 @@ class ProgressBar:
     def close(self) -> None:
         if self._bar:
             self._bar.stop()
+            self._bar = None
 
 
 def _start_bar() -> "rich.progress.Progress":
@@ -65,10 +66,10 @@ def _start_bar() -> "rich.progress.Progress":
 
 
 @contextmanager
-def progress_bar() -> Iterator[None]:
+def progress_bar() -> Iterator[ProgressBar]:
     bar = ProgressBar()
     try:
         with progress.listening(bar):
-            yield
+            yield bar
     finally:
         bar.close()

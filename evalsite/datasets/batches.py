@@ -41,6 +41,31 @@ def new_batch(dataset: Dataset, source: str) -> Iterator[Batch]:
 
 
 def _discard(batch: Batch) -> None:
+    bulk.delete(Response.including_unfinished.filter(run__batch=batch))
     for model in (Response, Run, Post, Sentence, Conversation):
         bulk.delete(model.including_unfinished.filter(batch=batch))
     batch.delete()
+
+
+def delete_run(run: Run) -> None:
+    with changing(run.dataset):
+        # Moved to a batch that is never ready, it vanishes at once however long its rows take.
+        rows = Response.objects.filter(run=run)
+        sources = list(rows.values_list("batch", flat=True).distinct())
+        run.batch = run.dataset.batches.create(source=f"deleting {run}")
+        run.name = f"deleting {run.pk}"
+        with transaction.atomic():
+            run.save()
+            # The file that it came from must not be passed over if it is imported again.
+            Batch.objects.filter(pk__in=sources).update(digests=[])
+        _discard(run.batch)
+
+
+def delete_dataset(dataset: Dataset) -> None:
+    with lock(f"dataset-{dataset.pk}"):
+        with transaction.atomic():
+            Dataset.objects.filter(pk=dataset.pk).update(ready=False, name=f"deleting {dataset.pk}")
+            dataset.batches.update(ready=False)
+        for batch in dataset.batches.order_by("-pk"):
+            _discard(batch)
+        dataset.delete()

@@ -29,7 +29,9 @@ def refresh_counts(dataset: Dataset) -> None:
     dataset.save(update_fields=["emotions", "counts"])
 
 
-def _by_split_and_emotion(model: type[Post | Sentence], dataset: Dataset) -> tuple[dict[str, Counter[str]], int]:
+def _by_split_and_emotion(
+    model: type[Post | Sentence], dataset: Dataset
+) -> tuple[dict[str, Counter[str]], int]:
     table: dict[str, Counter[str]] = defaultdict(Counter)
     only_predicted = 0
     groups = model.objects.filter(dataset=dataset).values_list("split", "emotion", "predicted_emotion")

@@ -27,9 +27,13 @@ def export(
     dataset = Dataset.named(name)
     parts = parts_of(dataset)
     if not parts or (part and part not in parts):
-        raise UserError(f"{dataset} has no {part or 'rows'}; export its {listed(parts, 'or') or 'rows after an import'}.")
+        raise UserError(
+            f"{dataset} has no {part or 'rows'}; export its {listed(parts, 'or') or 'rows after an import'}."
+        )
     part = part or parts[0]
-    columns = {"responses": _responses, "dialogues": _dialogues, "pairs": _pairs, "sentences": _sentences}[part](dataset)
+    columns = {"responses": _responses, "dialogues": _dialogues, "pairs": _pairs, "sentences": _sentences}[
+        part
+    ](dataset)
     filled = {header: cells for header, cells in columns.items() if header in _ALWAYS_WRITTEN or any(cells)}
     return Table(f"{dataset}-{part}", filled)
 
@@ -80,7 +84,15 @@ def _pairs(dataset: Dataset) -> dict[str, list[str]]:
     posts = Post.objects.filter(dataset=dataset).order_by("pk")
     rows = list(
         posts.values_list(
-            "context", "other_references", "key", "dialogue", "split", "text", "reference", "emotion", "predicted_emotion"
+            "context",
+            "other_references",
+            "key",
+            "dialogue",
+            "split",
+            "text",
+            "reference",
+            "emotion",
+            "predicted_emotion",
         )
     )
     headers = ("id", "dialogue", "split", "post", "response", "emotion", "predicted_emotion")
@@ -93,4 +105,6 @@ def _pairs(dataset: Dataset) -> dict[str, list[str]]:
 
 def _sentences(dataset: Dataset) -> dict[str, list[str]]:
     headers = ("split", "text", "emotion", "predicted_emotion")
-    return Table.from_rows("", headers, Sentence.objects.filter(dataset=dataset).order_by("pk").values_list(*headers)).columns
+    return Table.from_rows(
+        "", headers, Sentence.objects.filter(dataset=dataset).order_by("pk").values_list(*headers)
+    ).columns

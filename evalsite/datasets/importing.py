@@ -33,7 +33,8 @@ def import_files(
         Option("By default a file's split column, or a word of its name.", advanced=True),
     ] = None,
     system: Annotated[
-        str | None, Option("The system that gave the responses, for a file without that column.", advanced=True)
+        str | None,
+        Option("The system that gave the responses, for a file without that column.", advanced=True),
     ] = None,
     labels: Annotated[
         list[str] | None,
@@ -71,7 +72,9 @@ def _store(dataset: Dataset, contents: list[Content]) -> list[str]:
         if not dataset.ready:
             first = contents[0].table
             dataset.language = detect_language(first["post" if "post" in first else "text"])
-        known = {digest for digests in dataset.batches.values_list("digests", flat=True) for digest in digests}
+        known = {
+            digest for digests in dataset.batches.values_list("digests", flat=True) for digest in digests
+        }
         # Responses come last, so that they find the posts of a corpus imported with them.
         for content in sorted(contents, key=lambda content: content.kind == "responses"):
             if (digest := content.digest) in known or digest in batch.digests:
@@ -83,6 +86,9 @@ def _store(dataset: Dataset, contents: list[Content]) -> list[str]:
 
 
 def _summary(dataset: Dataset, before: dict[str, int]) -> str:
-    added = {noun: dataset.counts[f"{noun}s"] - before.get(f"{noun}s", 0) for noun in ("conversation", "post", "sentence", "response")}
+    added = {
+        noun: dataset.counts[f"{noun}s"] - before.get(f"{noun}s", 0)
+        for noun in ("conversation", "post", "sentence", "response")
+    }
     amounts = listed(counted(count, noun) for noun, count in added.items() if count)
     return f"Imported {amounts or 'nothing'} into {dataset}."

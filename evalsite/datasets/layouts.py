@@ -87,7 +87,7 @@ def read_responses(table: Table) -> Responses:
         table.require("post")
     with without_cycle_collection():
         emotions = list(map(emotion_name, table.get("emotion")))
-        names = _system_names(table)
+        names = system_names(table)
         indices, first_rows = _find_posts(table, names, emotions)
         posts = _posts_of(table, first_rows)
         if "response" not in table:
@@ -104,7 +104,7 @@ def read_responses(table: Table) -> Responses:
         return Responses(posts, systems)
 
 
-def _system_names(table: Table) -> list[str]:
+def system_names(table: Table) -> list[str]:
     """Names that differ only in case or spacing are one system, under its first spelling."""
     first_spellings: dict[str, str] = {}
     spellings = {

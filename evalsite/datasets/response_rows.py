@@ -25,7 +25,9 @@ def store_responses(batch: Batch, content: Content) -> None:
         if known and not known.reference and _references(posts, index)["reference"]
     ]
     batch.when_ready.append(
-        partial(Post.including_unfinished.bulk_update, gained, ["reference", "other_references"], batch_size=500)
+        partial(
+            Post.including_unfinished.bulk_update, gained, ["reference", "other_references"], batch_size=500
+        )
     )
     new = matches.count(None)
     if 0 < new < len(matches):
@@ -66,16 +68,27 @@ def _run_named(batch: Batch, name: str) -> Run:
     for run in Run.including_unfinished.filter(dataset=batch.dataset):
         if run.name.casefold() == name.casefold():
             if run.settings:
-                raise UserError(f"{quoted(name)} is a run generated here; give the file's system another name.")
+                raise UserError(
+                    f"{quoted(name)} is a run generated here; give the file's system another name."
+                )
             return run
     return Run.including_unfinished.create(dataset=batch.dataset, batch=batch, name=name)
 
 
-def _store_system(batch: Batch, run: Run, file_name: str, responses: SystemResponses, post_ids: list[int]) -> None:
+def _store_system(
+    batch: Batch, run: Run, file_name: str, responses: SystemResponses, post_ids: list[int]
+) -> None:
     """A file may repeat responses that are stored, as a sheet that has grown does, but not change them."""
     stored = Response.including_unfinished.filter(run=run).values_list("post", "emotion", "text")
     earlier = {(post, emotion): text for post, emotion, text in stored.iterator(5_000)}
-    rows = list(zip(map(post_ids.__getitem__, responses.post_indices), responses.emotions, responses.texts, strict=True))
+    rows = list(
+        zip(
+            map(post_ids.__getitem__, responses.post_indices),
+            responses.emotions,
+            responses.texts,
+            strict=True,
+        )
+    )
     if earlier:
         for post, emotion, text in rows:
             if earlier.get((post, emotion), text) != text:
@@ -89,4 +102,6 @@ def _store_system(batch: Batch, run: Run, file_name: str, responses: SystemRespo
         ("batch", "run", "post", "emotion", "text"),
         ((batch.pk, run.pk, *row) for row in tracked(f"Storing the responses of {run.name}", rows)),
     )
-    batch.when_ready.append(partial(Run.including_unfinished.filter(pk=run.pk).update, size=len(earlier) + len(rows)))
+    batch.when_ready.append(
+        partial(Run.including_unfinished.filter(pk=run.pk).update, size=len(earlier) + len(rows))
+    )

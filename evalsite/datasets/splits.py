@@ -21,10 +21,14 @@ def ensure_splits(dataset: Dataset) -> None:
     with changing(dataset):
         groups = {pk: dialogue or text for pk, dialogue, text in posts.values_list("pk", "dialogue", "text")}
         splits = draw_splits(groups.values()) | _kept_for_testing(dataset, groups)
-        conversations = Conversation.objects.filter(dataset=dataset, split="", system="").values_list("pk", "origin")
+        conversations = Conversation.objects.filter(dataset=dataset, split="", system="").values_list(
+            "pk", "origin"
+        )
         texts = dict(sentences.values_list("pk", "text"))
         sentence_splits = draw_splits(texts.values())
-        bulk.update(Conversation, "split", [(splits.get(origin, "train"), pk) for pk, origin in conversations])
+        bulk.update(
+            Conversation, "split", [(splits.get(origin, "train"), pk) for pk, origin in conversations]
+        )
         bulk.update(Post, "split", ((splits[group], pk) for pk, group in groups.items()))
         bulk.update(Sentence, "split", ((sentence_splits[text], pk) for pk, text in texts.items()))
 
@@ -39,6 +43,8 @@ def draw_splits(groups: Iterable[str]) -> dict[str, str]:
 
 def _kept_for_testing(dataset: Dataset, groups: dict[int, str]) -> dict[str, str]:
     """Posts that systems have answered are being evaluated on, unless they are most of the dataset."""
-    answered = set(Response.objects.filter(run__dataset=dataset, post__split="").values_list("post", flat=True))
+    answered = set(
+        Response.objects.filter(run__dataset=dataset, post__split="").values_list("post", flat=True)
+    )
     kept = {groups[pk]: Split.TEST.value for pk in answered}
     return kept if sum(group in kept for group in groups.values()) <= dataset.counts["posts"] / 2 else {}

@@ -28,7 +28,17 @@ def stored_responses(dataset: Dataset, names: Sequence[str] | None = None) -> Re
     """The runs' responses and the posts that they answer. `human` adds those posts' references."""
     runs = runs_named(dataset, names)
     answered = Response.objects.filter(run__in=runs or runs_named(dataset, None)).values("post")
-    fields = ("pk", "key", "text", "context", "reference", "other_references", "emotion", "predicted_emotion", "split")
+    fields = (
+        "pk",
+        "key",
+        "text",
+        "context",
+        "reference",
+        "other_references",
+        "emotion",
+        "predicted_emotion",
+        "split",
+    )
     with without_cycle_collection():
         rows = list(Post.objects.filter(pk__in=answered).order_by("pk").values_list(*fields))
         ids, keys, texts, contexts, firsts, others, given, predicted, splits = (
@@ -53,7 +63,9 @@ def _responses_of(run: Run, index_of: dict[int, int]) -> SystemResponses:
     stored = Response.objects.filter(run=run).order_by("pk").values_list("post", "emotion", "text")
     # An import that ended since the posts were read may have added to the run.
     rows = [row for row in stored if row[0] in index_of]
-    return SystemResponses([index_of[row[0]] for row in rows], [row[1] for row in rows], [row[2] for row in rows])
+    return SystemResponses(
+        [index_of[row[0]] for row in rows], [row[1] for row in rows], [row[2] for row in rows]
+    )
 
 
 def _references_as_responses(dataset: Dataset, posts: Posts) -> SystemResponses:
@@ -61,12 +73,18 @@ def _references_as_responses(dataset: Dataset, posts: Posts) -> SystemResponses:
         raise UserError(f"{dataset} has no references; leave out {HUMAN}, or import a reference column.")
     indices = [index for index, text in enumerate(posts.references[0]) if text]
     return SystemResponses(
-        indices, [posts.emotions[index] for index in indices], [posts.references[0][index] for index in indices]
+        indices,
+        [posts.emotions[index] for index in indices],
+        [posts.references[0][index] for index in indices],
     )
 
 
 def store_run(
-    dataset: Dataset, name: str, system: TrainedModel, settings: dict[str, Any], rows: Sequence[tuple[int, str, str]]
+    dataset: Dataset,
+    name: str,
+    system: TrainedModel,
+    settings: dict[str, Any],
+    rows: Sequence[tuple[int, str, str]],
 ) -> Run:
     """`rows` are the post's id, the intended emotion and the response. A run replaces nothing."""
     with new_batch(dataset, f"generate {system}") as batch:
@@ -75,5 +93,7 @@ def store_run(
         run = Run.including_unfinished.create(
             dataset=dataset, batch=batch, name=name, system=system, settings=settings, size=len(rows)
         )
-        bulk.insert(Response, ("batch", "run", "post", "emotion", "text"), ((batch.pk, run.pk, *row) for row in rows))
+        bulk.insert(
+            Response, ("batch", "run", "post", "emotion", "text"), ((batch.pk, run.pk, *row) for row in rows)
+        )
     return run

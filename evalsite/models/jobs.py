@@ -30,6 +30,7 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    QUEUES = ("cpu", "gpu")
     UNFINISHED = (State.QUEUED, State.RUNNING)
 
     title = models.TextField()
@@ -73,6 +74,18 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.state not in self.UNFINISHED
+
+    @property
+    def is_waiting(self) -> bool:
+        return (
+            self.state == self.State.QUEUED and self.after is not None and self.after.state != self.State.DONE
+        )
+
+    @property
+    def shown_state(self) -> str:
+        if self.state == self.State.RUNNING and self.cancel_requested:
+            return "stopping"
+        return "waiting" if self.is_waiting else self.state
 
     @property
     def can_retry(self) -> bool:

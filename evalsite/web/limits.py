@@ -1,7 +1,24 @@
-from django.http import HttpRequest, HttpResponse
-from django.utils.deprecation import MiddlewareMixin
+"""Requests that are too large are refused before their body is read."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponseBase
+
+from evalsite.tables.limits import MAX_BYTES
+from evalsite.web.errors import error_page
+
+UPLOAD_PATHS = ("/do/", "/api/")
+MAX_FORM_BYTES = 2 * 1024**2
 
 
-class SizeLimitMiddleware(MiddlewareMixin):
-    def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        return None
+def size_limit(
+    get_response: Callable[[HttpRequest], HttpResponseBase],
+) -> Callable[[HttpRequest], HttpResponseBase]:
+    def check(request: HttpRequest) -> HttpResponseBase:
+        limit = MAX_BYTES if request.path.startswith(UPLOAD_PATHS) else MAX_FORM_BYTES
+        if int(request.META.get("CONTENT_LENGTH") or 0) > limit:
+            advice = f"Send at most {limit // 1024**2:,} MB at once; compress or split a larger file."
+            return error_page(request, 413, "Too large", advice)
+        return get_response(request)
+
+    return check

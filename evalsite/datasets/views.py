@@ -1,0 +1,72 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from evalsite.datasets.batches import delete_dataset, delete_run
+from evalsite.datasets.exporting import export, parts_of
+from evalsite.errors import UserError
+from evalsite.language import LANGUAGE_NAMES
+from evalsite.models import Dataset, Job, Post, Run, Sentence
+from evalsite.web.downloads import table_download
+
+SAMPLE_SIZE = 6
+_SPLIT_ORDER = ("train", "valid", "test", "")
+
+
+def datasets(request: HttpRequest) -> HttpResponse:
+    return render(request, "evalsite/datasets.html", {"datasets": Dataset.objects.order_by("-created")})
+
+
+def dataset(request: HttpRequest, name: str) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, name=name)
+    first_batch = dataset.batches.filter(ready=True).order_by("pk").first()
+    context = {
+        "dataset": dataset,
+        "language": LANGUAGE_NAMES[dataset.language],
+        "runs": Run.objects.filter(dataset=dataset).select_related("system").order_by("pk"),
+        "scores": Job.objects.filter(options__data=[name], action="score", state=Job.State.DONE)
+        .order_by("pk")
+        .last(),
+        "labels": _label_table(dataset),
+        "parts": parts_of(dataset),
+        "posts": Post.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE],
+        "sentences": Sentence.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE],
+    }
+    return render(request, "evalsite/dataset.html", context)
+
+
+def _label_table(dataset: Dataset) -> dict[str, Any]:
+    counts = dataset.counts["pairs"] or dataset.counts["labelled"]
+    splits = [split for split in _SPLIT_ORDER if split in counts]
+    rows = {
+        emotion: [counts[split].get(emotion, 0) for split in splits] for emotion in (*dataset.emotions, "")
+    }
+    return {"splits": splits, "rows": [(emotion, row) for emotion, row in rows.items() if any(row)]}
+
+
+def export_dataset(request: HttpRequest, name: str) -> HttpResponseBase:
+    parts = {str(part): part for part in parts_of(get_object_or_404(Dataset, name=name))}
+    if request.GET.get("part", "") not in ("", *parts):
+        raise Http404
+    try:
+        return table_download(
+            export(name, parts.get(request.GET.get("part", ""))), request.GET.get("format", "xlsx")
+        )
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("dataset", name)
+
+
+def delete(request: HttpRequest, name: str, run_id: int | None = None) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, name=name)
+    run = None if run_id is None else get_object_or_404(Run, dataset=dataset, pk=run_id)
+    if request.method != "POST":
+        return render(request, "evalsite/dataset_delete.html", {"dataset": dataset, "run": run})
+    if run:
+        delete_run(run)
+    else:
+        delete_dataset(dataset)
+    messages.success(request, f"{run or dataset} is deleted.")
+    return redirect(dataset if run else "datasets")

@@ -1,0 +1,1 @@
+"""`evalsite demo`: a chain of ordinary jobs on real dialogues."""

@@ -1,0 +1,28 @@
+"""The broker that needs no server: kombu's SQLAlchemy transport, on a SQLite file of its own."""
+
+from typing import Any
+
+from kombu.transport import sqlalchemy
+from sqlalchemy.exc import OperationalError
+
+from evalsite.home import lock
+
+
+class Channel(sqlalchemy.Channel):
+    def _open(self) -> Any:
+        # Two processes that create the tables at once would collide.
+        with lock("broker"):
+            return super()._open()
+
+    def _get(self, queue: str) -> Any:
+        message = super()._get(queue)
+        # The transport only hides what it has delivered, so its file would grow for ever.
+        self.session.query(self.message_cls).filter_by(visible=False).delete()
+        self.session.commit()
+        return message
+
+
+class Transport(sqlalchemy.Transport):
+    Channel = Channel
+    polling_interval = 0.2
+    connection_errors = (OperationalError,)

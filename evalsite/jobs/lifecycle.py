@@ -1,0 +1,157 @@
+"""Every change of a job's state. Each is a conditional UPDATE, so of two that race only one happens."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from evalsite.actions.parameters import check_options, parameters
+from evalsite.actions.registry import Action
+from evalsite.jobs.storage import delete_inputs, shown_options, stored_options
+from evalsite.models import Job, Worker
+from evalsite.models.jobs import SILENCE_LIMIT
+
+State = Job.State
+
+MAX_LOSSES = 3
+RESEND_AFTER = timedelta(seconds=15)
+_FRESH = {"stage": "", "fraction": None, "detail": "", "worker": ""}
+
+
+def submit(
+    action: Action, options: Mapping[str, Any], *, title: str = "", chain: str = "", after: Job | None = None
+) -> Job:
+    check_options(action, options)
+    defaults = {each.name: each.default for each in parameters(action) if not each.required}
+    stored = stored_options({name: value for name, value in options.items() if value != defaults.get(name)})
+    job = Job.objects.create(
+        title=title or _title(action, stored),
+        action=action.name,
+        options=stored,
+        queue=action.queue or "cpu",
+        chain=chain,
+        after=after,
+    )
+    _send(Job.objects.filter(pk=job.pk))
+    return job
+
+
+def _title(action: Action, options: Mapping[str, Any]) -> str:
+    shown = shown_options(options)
+    subjects = [
+        shown[each.name] for each in parameters(action) if each.option.positional and each.name in shown
+    ]
+    return " ".join([action.name.capitalize(), *subjects])[:200]
+
+
+def cancel(job: Job) -> None:
+    rows = Job.objects.filter(pk=job.pk)
+    if not rows.filter(state=State.QUEUED).update(state=State.CANCELLED, finished=timezone.now()):
+        rows.filter(state=State.RUNNING).update(cancel_requested=True)
+
+
+def retry(job: Job) -> None:
+    rows = Job.objects.filter(pk=job.pk)
+    rows.filter(state__in=(State.FAILED, State.CANCELLED)).update(
+        state=State.QUEUED,
+        cancel_requested=False,
+        losses=0,
+        message="",
+        trace="",
+        started=None,
+        finished=None,
+        **_FRESH,
+    )
+    _send(rows)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One claim on a job. Once the job has been taken from it, its writes change nothing."""
+
+    job_id: int
+    number: int
+
+    @classmethod
+    def claim(cls, job_id: int, worker: str) -> "Attempt | None":
+        waiting = _ready(Job.objects.filter(pk=job_id))
+        last = waiting.values_list("attempt", flat=True).first()
+        if last is None:
+            return None
+        now = timezone.now()
+        claimed = Job.objects.filter(pk=job_id, state=State.QUEUED, attempt=last).update(
+            state=State.RUNNING, attempt=last + 1, worker=worker, started=now, heartbeat=now
+        )
+        return cls(job_id, last + 1) if claimed else None
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job_id, attempt=self.number, state=State.RUNNING)
+
+    def beat(self) -> bool:
+        """False when the work should stop."""
+        return bool(self.row.filter(cancel_requested=False).update(heartbeat=timezone.now()))
+
+    def succeed(self, message: str, url: str = "", result: str = "") -> None:
+        if self._end(State.DONE, message=message, url=url, result=result):
+            job = Job.objects.get(pk=self.job_id)
+            delete_inputs(job.options)
+            _send(job.followers.all())
+
+    def fail(self, cause: str, trace: str = "") -> None:
+        self._end(State.FAILED, message=cause, trace=trace)
+
+    def give_up(self) -> None:
+        """The job was cancelled, or its worker is stopping and another may go on with it."""
+        self.row.filter(cancel_requested=True).update(state=State.CANCELLED, finished=timezone.now())
+        if self.row.update(state=State.QUEUED, **_FRESH):
+            _send(Job.objects.filter(pk=self.job_id))
+
+    def lose(self) -> None:
+        """Its process or its worker vanished. The job may be the cause, so it gets only a few more tries."""
+        self.row.update(losses=F("losses") + 1)
+        if self.row.filter(losses__gte=MAX_LOSSES).exists():
+            self.fail(
+                f"Its process was killed {MAX_LOSSES} times, most likely for lack of memory; try a smaller input."
+            )
+        self.give_up()
+
+    def _end(self, state: str, **fields: str) -> bool:
+        return bool(self.row.update(state=state, finished=timezone.now(), **fields))
+
+
+def sweep() -> None:
+    """Takes jobs from dead workers, and sends again those whose message may have been lost."""
+    now = timezone.now()
+    silent = Job.objects.filter(state=State.RUNNING, heartbeat__lt=now - SILENCE_LIMIT)
+    for job_id, number in silent.values_list("pk", "attempt"):
+        Attempt(job_id, number).lose()
+    Worker.objects.filter(heartbeat__lt=now - SILENCE_LIMIT).delete()
+    # A queue whose workers are all busy is only slow. More messages would pile up in it.
+    _send(Job.objects.filter(sent__lt=now - RESEND_AFTER, queue__in=free_slots()))
+
+
+def free_slots() -> dict[str, int]:
+    """For each queue that has any."""
+    free: dict[str, int] = {}
+    for worker in Worker.alive():
+        if (slots := worker.slots - Job.objects.filter(state=State.RUNNING, worker=worker.name).count()) > 0:
+            free[worker.queue] = free.get(worker.queue, 0) + slots
+    return free
+
+
+def _ready(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    return jobs.filter(Q(after=None) | Q(after__state=State.DONE), state=State.QUEUED)
+
+
+def _send(jobs: QuerySet[Job]) -> None:
+    for job_id, queue in _ready(jobs).order_by("pk").values_list("pk", "queue"):
+        from evalsite.jobs.broker import send
+
+        Job.objects.filter(pk=job_id).update(sent=timezone.now())
+        transaction.on_commit(partial(send, job_id, queue))

@@ -1,0 +1,89 @@
+"""A job's input files and its result, where every worker can reach them."""
+
+import secrets
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+
+from evalsite.errors import UserError
+from evalsite.files import write_atomically
+from evalsite.reports.structure import Report
+from evalsite.tables.table import Table
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+
+def stored_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """As JSON. Each file is copied, and becomes `{"file": name}`, which no typed text can be."""
+    return {name: _each(_stored, value) for name, value in options.items()}
+
+
+def opened_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _each(_opened, value) for name, value in options.items()}
+
+
+def shown_options(options: Mapping[str, Any]) -> dict[str, str]:
+    def shown(value: Any) -> str:
+        return Path(value["file"]).name if isinstance(value, dict) else str(value)
+
+    return {name: ", ".join(map(shown, _as_list(value))) for name, value in options.items()}
+
+
+def delete_inputs(options: Mapping[str, Any]) -> None:
+    for value in options.values():
+        for each in _as_list(value):
+            if isinstance(each, dict):
+                shutil.rmtree(_opened(each).parent, ignore_errors=True)
+
+
+def save_result(job_id: int, result: Report | Table) -> str:
+    name = f"results/{job_id}.json"
+    path = Path(default_storage.path(name))
+    path.parent.mkdir(exist_ok=True)
+    if isinstance(result, Table):
+        result = Table(result.name, result.columns)
+    write_atomically(path, _results().dump_json(result))
+    return name
+
+
+def load_result(name: str) -> Report | Table:
+    with default_storage.open(name) as file:
+        return _results().validate_json(file.read())
+
+
+def _results() -> "TypeAdapter[Report | Table]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Report | Table)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _each(convert: Any, value: Any) -> Any:
+    return list(map(convert, value)) if isinstance(value, list) else convert(value)
+
+
+def _stored(value: Any) -> Any:
+    if not isinstance(value, Path | UploadedFile):
+        return value
+    # A folder of its own keeps the file's name, which may say its format, split and system.
+    name = f"uploads/{secrets.token_hex(8)}/{value.name}"
+    try:
+        if isinstance(value, UploadedFile):
+            return {"file": default_storage.save(name, value)}
+        Path(default_storage.path(name)).parent.mkdir(parents=True)
+        (shutil.copytree if value.is_dir() else shutil.copyfile)(value, default_storage.path(name))
+    except OSError as error:
+        raise UserError(f"Cannot store {value.name} for the job: {error.strerror or error}.") from error
+    return {"file": name}
+
+
+def _opened(value: Any) -> Any:
+    return Path(default_storage.path(value["file"])) if isinstance(value, dict) else value

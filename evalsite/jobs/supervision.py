@@ -1,0 +1,47 @@
+"""What a worker does with a job: claims it, runs it in a child, and vouches for it while it lives."""
+
+import logging
+import subprocess
+import threading
+from contextlib import suppress
+
+from django.db import connection
+
+from evalsite.database import surviving_outage
+from evalsite.jobs.lifecycle import Attempt
+from evalsite.processes import start_module
+
+HEARTBEAT_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+def supervise(job_id: int, worker: str, stopping: threading.Event) -> None:
+    """If the database is away at either end, the sweeper mends what could not be written."""
+    with surviving_outage():
+        if not stopping.is_set() and (attempt := Attempt.claim(job_id, worker)):
+            log.info("Job %s started (attempt %s)", job_id, attempt.number)
+            with start_module("evalsite.jobs.child", str(job_id), str(attempt.number)) as child:
+                ended_by_itself = _watch(child, attempt, stopping)
+                child.kill()
+            # Neither changes a job that recorded its own end.
+            if ended_by_itself:
+                attempt.lose()
+            else:
+                attempt.give_up()
+            log.info("Job %s ended (exit status %s)", job_id, child.returncode)
+    connection.close()
+
+
+def _watch(child: subprocess.Popen[bytes], attempt: Attempt, stopping: threading.Event) -> bool:
+    while not stopping.is_set():
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(HEARTBEAT_SECONDS)
+            return True
+        with surviving_outage():
+            if not attempt.beat():
+                # A child that has just recorded its end still has to send the jobs that follow it.
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(0 if attempt.row.exists() else 10)
+                break
+    return False

@@ -1,0 +1,78 @@
+"""Keeps a set of child processes running, and stops them all on Ctrl-C or SIGTERM."""
+
+import logging
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Self
+
+from evalsite.processes import start_module
+from evalsite.services.worker import SUPERVISED
+
+STOP_SECONDS = 10.0
+
+Command = tuple[str, ...]
+"""A module and its arguments."""
+
+
+def worker_commands(cpu_slots: int) -> list[Command]:
+    return [
+        ("evalsite", "worker", "--queue", "cpu", "--slots", str(cpu_slots)),
+        ("evalsite", "worker", "--queue", "gpu"),
+    ]
+
+
+class Supervisor:
+    def __init__(self, commands: Sequence[Command], environment: Mapping[str, str] | None = None) -> None:
+        self._commands = commands
+        self._environment = {SUPERVISED: "1", **(environment or {})}
+        self._children: dict[Command, subprocess.Popen[bytes]] = {}
+        self._stopping = threading.Event()
+
+    def __enter__(self) -> Self:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: self._stopping.set())
+        for command in self._commands:
+            self._start(command)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        deadline = time.monotonic() + STOP_SECONDS
+        for child in self._children.values():
+            assert child.stdin
+            child.stdin.close()
+        for child in self._children.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0.0, deadline - time.monotonic()))
+            _kill_group(child)
+
+    def pause(self, seconds: float) -> bool:
+        """Waits, and starts again whatever has died. False once it is time to stop."""
+        if self._stopping.wait(seconds):
+            return False
+        for command, child in self._children.items():
+            if child.poll() is not None:
+                logging.getLogger(__name__).warning(
+                    "%s ended with status %s; starting it again.", " ".join(command), child.returncode
+                )
+                _kill_group(child)
+                self._start(command)
+        return True
+
+    def run(self) -> None:
+        while self.pause(1.0):
+            pass
+
+    def _start(self, command: Command) -> None:
+        self._children[command] = start_module(*command, environment=self._environment)
+
+
+def _kill_group(child: subprocess.Popen[bytes]) -> None:
+    """With the processes that it forked, which would keep its port."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()

@@ -1,0 +1,40 @@
+"""The web server's process: `python -m evalsite.services.web HOST PORT PROCESSES`."""
+
+import os
+import signal
+import sys
+
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from evalsite.processes import when_parent_leaves
+
+THREADS = 4
+"""A slow page must not hold up annotators, and more threads than this only fight for the interpreter."""
+
+
+def main() -> None:
+    host, port, processes = sys.argv[1:]
+    server = Granian(
+        "evalsite.wsgi:application",
+        address=host,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        workers=int(processes),
+        blocking_threads=THREADS,
+        # This counts open connections, and each annotator's browser keeps some.
+        backpressure=8192,
+        backlog=4096,
+        websockets=False,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        respawn_interval=0.5,
+        workers_kill_timeout=2,
+    )
+    when_parent_leaves(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    server.serve()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""A Celery worker for one queue. Its threads only watch: each job runs in a process of its own."""
+
+import os
+import signal
+import socket
+import threading
+from typing import Annotated, Literal
+
+from django.utils import timezone
+
+from evalsite.actions.options import Option
+from evalsite.database import surviving_outage
+from evalsite.jobs.lifecycle import sweep
+from evalsite.jobs.supervision import supervise
+from evalsite.models import Worker
+from evalsite.processes import when_parent_leaves
+
+ROUND_SECONDS = 5.0
+SUPERVISED = "EVALSITE_SUPERVISED"
+
+
+def worker(
+    queue: Annotated[
+        Literal["cpu", "gpu"] | None,
+        Option("gpu trains and runs systems, on the CPU where there is no GPU. By default both."),
+    ] = None,
+    slots: Annotated[
+        int, Option("Jobs at once. Keep it at 1 for gpu: start a worker for each GPU.", minimum=1, maximum=64)
+    ] = 1,
+) -> None:
+    """Run queued jobs until stopped. A job that is cut short is taken up again by the next worker."""
+    if queue is None:
+        from evalsite.services.supervisor import Supervisor, worker_commands
+
+        with Supervisor(worker_commands(slots)) as supervisor:
+            supervisor.run()
+    else:
+        _consume(queue, slots)
+
+
+def _consume(queue: str, slots: int) -> None:
+    from celery import signals
+
+    from evalsite.jobs.broker import TASK, app
+
+    name, stopping = f"{queue}@{socket.gethostname()}:{os.getpid()}", threading.Event()
+
+    @app.task(name=TASK)
+    def run_job(job_id: int) -> None:
+        supervise(job_id, name, stopping)
+
+    signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Django's logging stays as it is.
+    if os.environ.pop(SUPERVISED, ""):
+        when_parent_leaves(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    threading.Thread(target=_do_rounds, args=(name, queue, slots, stopping), daemon=True).start()
+    os.environ["C_FORCE_ROOT"] = "1"
+    try:
+        app.Worker(
+            hostname=name,
+            queues=[queue],
+            pool_cls="threads",
+            concurrency=slots,
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+    finally:
+        with surviving_outage():
+            Worker.objects.filter(name=name).delete()
+
+
+def _do_rounds(name: str, queue: str, slots: int, stopping: threading.Event) -> None:
+    """Every worker is also a sweeper, so jobs are mended as long as anything is there to run them."""
+    while not stopping.is_set():
+        with surviving_outage():
+            Worker.objects.update_or_create(
+                name=name, defaults={"queue": queue, "slots": slots, "heartbeat": timezone.now()}
+            )
+            sweep()
+        stopping.wait(ROUND_SECONDS)

@@ -1,0 +1,98 @@
+"""A real installation in a folder of its own, driven through its command as a user would."""
+
+import os
+import queue
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+PATIENCE = 180
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as trial:
+        return trial.getsockname()[1]
+
+
+def eventually(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return value
+
+
+class Installation:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        self.home = folder / "home"
+        self.environment = {**os.environ, "EVALSITE_HOME": str(self.home), "DATABASE_URL": "", **environment}
+
+    def __call__(self, *arguments, input=None, ok=True):
+        """Runs a command. It must succeed or, with `ok=False`, be refused without a traceback."""
+        done = subprocess.run(
+            self._command(arguments),
+            env=self.environment,
+            cwd=self.folder,
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+        assert (done.returncode == 0) == ok, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def start(self, *arguments):
+        return Running(
+            subprocess.Popen(
+                self._command(arguments),
+                env=self.environment,
+                cwd=self.folder,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+        )
+
+    def serve(self, *arguments, command="serve", port=None):
+        """Has `url`, and `link`, which signs the first owner in."""
+        port = port or free_port()
+        site = self.start(command, "--port", port, *arguments)
+        site.url, site.link = f"http://127.0.0.1:{port}", site.line_after("Sign in:")
+        return site
+
+    @staticmethod
+    def _command(arguments):
+        return [sys.executable, "-P", "-m", "evalsite", *map(str, arguments)]
+
+
+class Running:
+    def __init__(self, process):
+        self.process = process
+        self._lines = queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        with self.process.stdout as lines:
+            for line in lines:
+                self._lines.put(line)
+        self._lines.put(None)
+
+    def line_after(self, start, seconds=PATIENCE):
+        while (line := self._lines.get(timeout=seconds)) is not None:
+            if line.startswith(start):
+                return line.removeprefix(start).strip()
+        raise AssertionError(f"it ended without printing {start}")
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
