@@ -10,7 +10,9 @@ _SLOT_BITS = 18
 _LONGEST = 15
 """A piece of up to so many bytes fits, with its length, into two integers."""
 _MASKS = np.array([(1 << 8 * min(length, 8)) - 1 for length in range(_LONGEST + 2)], np.uint64)
-_HIGH_MASKS = np.array([(1 << 8 * min(max(length - 8, 0), 7)) - 1 for length in range(_LONGEST + 2)], np.uint64)
+_HIGH_MASKS = np.array(
+    [(1 << 8 * min(max(length - 8, 0), 7)) - 1 for length in range(_LONGEST + 2)], np.uint64
+)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 

@@ -104,7 +104,9 @@ def words(texts: Sequence[str], language: Language, vocabulary: Vocabulary | Non
         return [[known[word] for part in fold(piece).split() for word in split(part)] for piece in pieces]
 
     table, spaced = PieceTable(analysed), _spacer(segmenter)
-    blocks = [table(list(map(spaced, texts[start : start + _BLOCK]))) for start in range(0, len(texts) or 1, _BLOCK)]
+    blocks = [
+        table(list(map(spaced, texts[start : start + _BLOCK]))) for start in range(0, len(texts) or 1, _BLOCK)
+    ]
     offsets = np.cumsum(np.concatenate([[0], *(np.diff(offsets) for _, offsets in blocks)]))
     return Tokens(known.words, np.concatenate([ids for ids, _ in blocks]), offsets)
 

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from metrics.browse.views import browse
+
+urlpatterns = [path("datasets/<name>/responses/", browse, name="browse")]

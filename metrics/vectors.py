@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evalsite.errors import UserError
 from evalsite.progress import report
@@ -82,6 +82,19 @@ def train_vectors(sentences: Sequence[Sequence[str]], dimensions: int = 100, see
         )
     digest = hashlib.sha256(model.wv.vectors.tobytes()).hexdigest()[:8]
     return Vectors(list(model.wv.index_to_key), model.wv.vectors, f"word2vec,{dimensions}d,{digest}")
+
+
+def vectors_from(entries: Iterable[tuple[str, ArrayLike]]) -> Vectors:
+    """From words and their vectors in memory."""
+    try:
+        rows = _chosen(((word, np.asarray(row, np.float32)) for word, row in entries), None)
+        matrix = np.stack(list(rows.values()))
+    except (ValueError, TypeError, AttributeError):
+        matrix = np.empty(0, np.float32)
+    if matrix.ndim != 2 or not np.isfinite(matrix).all():
+        raise UserError("Give each word a vector of finite numbers, all of one length.")
+    digest = hashlib.sha256(repr(list(rows)).encode() + matrix.tobytes()).hexdigest()[:8]
+    return Vectors(list(rows), matrix, f"given,{matrix.shape[1]}d,{digest}")
 
 
 def load_vectors(path: Path, wanted: Collection[str] | None = None) -> Vectors:

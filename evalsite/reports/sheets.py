@@ -16,7 +16,7 @@ def as_json(report: Report) -> str:
 
 
 def as_csv(report: Report) -> bytes:
-    return delimited_bytes(_cell_rows(report))
+    return delimited_bytes(cell_rows(report))
 
 
 def as_workbook(report: Report) -> bytes:
@@ -30,10 +30,10 @@ def as_workbook(report: Report) -> bytes:
         f"{number} {table.key}"[:_SHEET_TITLE_LENGTH]: _sheet_rows(table)
         for number, table in enumerate(report.tables, 1)
     }
-    return workbook_bytes({"Summary": summary, **tables, "All values": _cell_rows(report)})
+    return workbook_bytes({"Summary": summary, **tables, "All values": cell_rows(report)})
 
 
-def _cell_rows(report: Report) -> Rows:
+def cell_rows(report: Report) -> Rows:
     """One row for each number, named by the cells of text that open its row."""
     yield _HEADER
     for table in report.tables:

@@ -1,7 +1,11 @@
 """What a report holds. Analyses fill it in, and every format is rendered from it."""
 
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any, Literal
+
+from evalsite.files import write_atomically
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ class ScatterPlot:
 Figure = IntervalPlot | GroupedPlot | MatrixPlot | ScatterPlot
 
 
-@dataclass
+@dataclass(repr=False)
 class Report:
     """Keys of tables and figures are unique in a report, and safe in a file name or an address."""
 
@@ -112,7 +116,25 @@ class Report:
 
         return render(self, format)
 
-    def __str__(self) -> str:
+    def save(self, path: str | PathLike[str]) -> None:
+        """In the format that the file's ending names."""
+        ending = Path(path).suffix[1:].lower()
+        write_atomically(Path(path), self.render("text" if ending == "txt" else ending))
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each number, as in the CSV format."""
+        import pandas
+
+        from evalsite.reports.sheets import cell_rows
+
+        header, *rows = cell_rows(self)
+        return pandas.DataFrame(rows, columns=list(header))
+
+    def __getitem__(self, key: str) -> Any:
+        """A part of the JSON format: `report["systems"]`."""
+        return self.as_json()[key]
+
+    def __repr__(self) -> str:
         return self.render().decode()
 
     def _repr_html_(self) -> str:

@@ -13,14 +13,12 @@ from metrics.automatic.catalogue import metric_names
 from metrics.automatic.files import line_source, set_emotions, system_names, table_source
 from metrics.automatic.instruments import Named, open_instruments
 from metrics.automatic.report import score_report
-from metrics.automatic.scoring import Settings, score_responses
+from metrics.automatic.scoring import MOST_RESAMPLES, Settings, score_responses
 from metrics.automatic.source import Source
 from metrics.resampling import SEED
 
 if TYPE_CHECKING:
     from evalsite.models import Dataset
-
-MOST_RESAMPLES = 100_000
 
 
 def _offered(kind: str) -> list[str]:
@@ -32,7 +30,7 @@ def _offered(kind: str) -> list[str]:
 
 
 def score(
-    data: Annotated[
+    sources: Annotated[
         list[Path | str],
         Option(
             "A table of responses or a dataset. With --reference, files with one response on each line.",
@@ -124,12 +122,12 @@ def score(
     A wide one has a column for each system instead. A dataset brings its own vectors, classifiers and lexicon.
     """
     named = Named(vectors, classifier, guide, lexicon, hub_judge, encoder, token_budget)
-    first, dataset = data[0], None
+    first, dataset = sources[0], None
     with without_cycle_collection():
         progress.report("Reading the responses")
         if reference:
-            source = line_source(reference, _files(data), encoding)
-        elif len(data) > 1:
+            source = line_source(reference, _files(sources), encoding)
+        elif len(sources) > 1:
             raise UserError(
                 "Give one table or dataset, or add --reference FILE for files with one response a line."
             )
@@ -145,13 +143,17 @@ def score(
         source.keep_split(split)
         instruments = open_instruments(named, source.responses)
         scores = score_responses(source.responses, instruments, Settings(metrics, resamples, seed, language))
+        if dataset:
+            from metrics.browse.kept_scores import keep_scores
+
+            keep_scores(dataset, source.responses, scores)
         return score_report(source, scores)
 
 
-def _files(data: list[Path | str]) -> list[Path]:
-    if names := [each for each in data if isinstance(each, str)]:
+def _files(sources: list[Path | str]) -> list[Path]:
+    if names := [each for each in sources if isinstance(each, str)]:
         raise UserError(f"There is no file {listed(names, 'or')}; with --reference, give files of responses.")
-    return [each for each in data if isinstance(each, Path)]
+    return [each for each in sources if isinstance(each, Path)]
 
 
 def _stored(name: str, systems: list[str] | None) -> "tuple[Dataset, Source]":

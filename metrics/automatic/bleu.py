@@ -1,7 +1,8 @@
 """Corpus BLEU (Papineni et al. 2002), equal to sacrebleu's with its defaults."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, reduce
 
 import numpy as np
 import sacrebleu
@@ -71,23 +72,31 @@ def _sacrebleu_score(sums: list[int], order: int) -> float:
 
 
 def _statistics(sample: Sample, name: str) -> dict[str, NDArray[np.int32]]:
-    """In blocks, which keeps the sorting inside the processor's cache."""
-    tokens = tokeniser(name)
+    """In blocks that fit the processor's cache. One is matched while the next is being tokenised."""
+    tokens, has_reference = tokeniser(name), sample.has_reference
     statistics = {system: np.zeros((10, len(sample)), np.int32).T for system in sample.systems}
-    for start in range(0, len(sample), _BLOCK):
-        progress.report("BLEU", start / len(sample))
-        block = slice(start, start + _BLOCK)
-        references, present = (
-            [tokens(column[block]) for column in sample.references],
-            sample.has_reference[:, block],
-        )
-        for system, texts in sample.systems.items():
-            response = tokens(texts[block])
-            lengths = response.lengths
-            totals = [np.maximum(lengths - shorter, 0) for shorter in range(4)]
-            closest = _closest_length(lengths, references, present)
-            rows = np.stack([lengths, closest, *_matches(response, references), *totals])
-            statistics[system][block] = (rows * present.any(axis=0)).T
+
+    def fill(system: str, block: slice, response: Tokens, references: list[Tokens]) -> None:
+        lengths, present = response.lengths, has_reference[:, block]
+        totals = [np.maximum(lengths - shorter, 0) for shorter in range(4)]
+        rows = [
+            lengths,
+            _closest_length(lengths, references, present),
+            *_matches(response, references),
+            *totals,
+        ]
+        statistics[system][block] = (np.stack(rows) * present.any(axis=0)).T
+
+    with ThreadPoolExecutor(1) as matcher:
+        pending = []
+        for start in range(0, len(sample), _BLOCK):
+            progress.report("BLEU", start / len(sample))
+            block = slice(start, start + _BLOCK)
+            references = [tokens(column[block]) for column in sample.references]
+            for system, texts in sample.systems.items():
+                pending.append(matcher.submit(fill, system, block, tokens(texts[block]), references))
+        for each in pending:
+            each.result()
     return statistics
 
 
@@ -99,38 +108,41 @@ def _closest_length(lengths: np.ndarray, references: Sequence[Tokens], present: 
 
 
 def _matches(response: Tokens, references: Sequence[Tokens]) -> np.ndarray:
-    """(4, responses): clipped n-gram matches. Only an n-gram that both sides have is extended to n + 1."""
+    """(4, responses): clipped n-gram matches. Only an n-gram that both sides have is extended to n + 1.
+
+    A word's key is its row and its id. A longer n-gram's is the numbers of the two shorter ones in it.
+    """
     streams, count = [response, *references], len(response)
     ids = np.concatenate([stream.ids for stream in streams])
-    rows = np.concatenate([stream.rows() for stream in streams])
-    sources = np.repeat(np.arange(len(streams)), [len(stream.ids) for stream in streams])
-    texts = sources * count + rows
-    matches, span = np.zeros((4, count), np.int64), int(ids.max(initial=0)) + 1
-    places, prefixes = np.arange(len(ids)), rows.astype(np.int64)
+    lengths = np.concatenate([stream.lengths for stream in streams])
+    places = np.arange(len(ids)) + np.repeat(np.arange(len(lengths)), lengths)  # With a gap after each text.
+    stream_ends = np.cumsum(lengths + 1)[count - 1 :: count]
+    rows, bits = np.arange(count), int(ids.max(initial=0)).bit_length()
+    keys = np.repeat(np.tile(rows << bits, len(streams)), lengths) | ids
+    matches = np.zeros((4, count), np.int64)
     for order in range(4):
-        if not len(places):
+        if not len(keys):
             break
-        grams, firsts = _numbered(prefixes * span + ids[places + order])
-        seen = np.bincount(sources[places] * len(firsts) + grams, minlength=len(streams) * len(firsts))
-        own, *others = seen.reshape(len(streams), -1)
-        clipped = np.minimum(own, np.maximum.reduce(others))
-        matches[order] = np.bincount(rows[places[firsts]], clipped, count)
-        shared = clipped[grams] > 0
-        # An n-gram of the next order is two shared ones that overlap.
-        follows = (np.diff(places) == 1) & (np.diff(texts[places]) == 0)
-        extended = np.flatnonzero(shared[:-1] & shared[1:] & follows)
-        places, prefixes = places[extended], grams[extended]
+        distinct, grams = _numbered(keys)
+        by_stream = np.split(grams, np.searchsorted(places, stream_ends[:-1]))
+        own, *others = (np.bincount(each, minlength=len(distinct)) for each in by_stream)
+        clipped, rows = np.minimum(own, reduce(np.maximum, others)), rows[distinct >> bits]
+        matches[order] = np.bincount(rows, clipped, count)
+        shared = (clipped > 0)[grams]
+        extended = np.flatnonzero(shared[:-1] & shared[1:] & (places[1:] - places[:-1] == 1))
+        bits = len(distinct).bit_length()
+        places, keys = places[extended], grams[extended] << bits | grams[1:][extended]
     return matches
 
 
 def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each key's number among the distinct keys, and a place at which each of those occurs."""
+    """`np.unique` with its inverse, from a plain sort, which is three times as fast as an argsort."""
     bits = len(keys).bit_length()
     if int(keys.max()).bit_length() + bits > 63:
-        _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
-        return numbers, firsts
-    packed = np.sort(keys << bits | np.arange(len(keys)))  # Three times as fast as argsort.
-    order, opens = packed & (1 << bits) - 1, np.diff(packed >> bits, prepend=-1) != 0
-    numbers = np.empty_like(order)
-    numbers[order] = np.cumsum(opens) - 1
-    return numbers, order[opens]
+        return np.unique(keys, return_inverse=True)
+    packed = keys << bits | np.arange(len(keys))
+    packed.sort()
+    ordered, numbers = packed >> bits, np.empty_like(keys)
+    opens = np.concatenate([[True], ordered[1:] != ordered[:-1]])
+    numbers[packed & (1 << bits) - 1] = opens.astype(np.int64).cumsum() - 1
+    return ordered[np.flatnonzero(opens)], numbers

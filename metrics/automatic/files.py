@@ -135,7 +135,7 @@ def _ratings(table: Table, named: Sequence[str] | None, lone_name: str) -> Ratin
     columns = {header: values for header, values in columns.items() if named or _looks_rated(header, values)}
     if not columns:
         return {}
-    systems = np.array([name or lone_name for name in layouts._system_names(table)], object)
+    systems = np.array([name or lone_name for name in layouts.system_names(table)], object)
     rows = {name: systems == name for name in set(systems)}
     return {header: {name: values[own] for name, own in rows.items()} for header, values in columns.items()}
 

@@ -19,6 +19,7 @@ from metrics.resampling import RESAMPLES, SEED
 from metrics.significance import ALPHA
 
 FEW_POSTS = 30
+MOST_RESAMPLES = 100_000
 _RESAMPLES_PER_PAIR = 100
 """Holm's correction multiplies the smallest possible p, 1 / (R + 1), by the number of pairs."""
 _MOST_BY_DEFAULT = 20_000

@@ -1,0 +1,188 @@
+"""`evalsite.score`, for scripts and notebooks."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evalsite.datasets.layouts import FIELDS, REFERENCE_COLUMNS, as_columns
+from evalsite.emotions import emotion_name
+from evalsite.errors import UserError
+from evalsite.language import LANGUAGE_NAMES, Language
+from evalsite.reports.structure import Report
+from evalsite.tables.reading import read_table, table_from, without_cycle_collection
+from evalsite.tables.records import cell_text
+from evalsite.wording import counted, listed
+from metrics.automatic.files import list_source, system_names, table_source
+from metrics.automatic.instruments import Named, open_instruments
+from metrics.automatic.report import score_report
+from metrics.automatic.scoring import MOST_RESAMPLES, Settings, score_responses
+from metrics.automatic.source import Source
+from metrics.emotion.lexicon import Lexicon
+from metrics.resampling import SEED
+from metrics.tokens import fold
+from metrics.vectors import vectors_from
+
+LONE_SYSTEM = "system"
+
+
+def score(
+    responses: Any,
+    references: Iterable[Any] | None = None,
+    *,
+    posts: Iterable[str] | None = None,
+    emotions: Iterable[str] | str | None = None,
+    metrics: Sequence[str] | str | None = None,
+    vectors: Any = None,
+    classifier: Any = None,
+    guide: Any = None,
+    lexicon: Any = None,
+    hub_judge: str | None = None,
+    encoder: str | None = None,
+    systems: Sequence[str] | None = None,
+    ratings: Sequence[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    split: str | None = None,
+    language: Language | None = None,
+    token_budget: int | None = None,
+    resamples: int | None = None,
+    seed: int = SEED,
+) -> Report:
+    """Automatic scores, with 95% intervals and paired tests.
+
+        score(["hi there", "bye"], ["hello there", "bye now"])
+        score({"baseline": [...], "ours": [...]}, references, emotions=[...], lexicon="words.csv")
+        score(frame)
+
+    `responses` is a list of texts or a dict of such lists, one for each system. Each of `references` is a
+    text, or a list of the texts for that response. Or `responses` is a whole table, with the columns that
+    the command reads: a DataFrame, a list of dicts, or a file's path.
+
+    `vectors` is a file, a dict of words' vectors or gensim's KeyedVectors, and `lexicon` a file or a dict of
+    each emotion's words. These, `classifier` and `guide` may also name a stored model.
+    The other arguments are the options of `evalsite score`. Bad input raises `UserError`.
+    """
+    if resamples is not None and not 0 <= resamples <= MOST_RESAMPLES:
+        raise UserError(f"resamples must be from 0 to {MOST_RESAMPLES:,}.")
+    if language and language not in LANGUAGE_NAMES:
+        raise UserError(f"language must be {listed(LANGUAGE_NAMES, 'or')}.")
+    with without_cycle_collection():
+        if _is_table(responses):
+            if any(each is not None for each in (references, posts, emotions)):
+                raise UserError(
+                    "A table holds its own references, posts and emotions; add them to it as columns."
+                )
+            source = _table(
+                responses, [f"{field}={header}" for field, header in (columns or {}).items()], ratings
+            )
+        else:
+            source = _lists(responses, references, posts, emotions)
+        source.keep_systems(systems)
+        source.keep_split(split)
+        named = Named(
+            _vectors(vectors), classifier, guide, _lexicon(lexicon), hub_judge, encoder, token_budget
+        )
+        settings = Settings(
+            metrics.split(",") if isinstance(metrics, str) else metrics, resamples, seed, language
+        )
+        return score_report(
+            source, score_responses(source.responses, open_instruments(named, source.responses), settings)
+        )
+
+
+def _is_table(data: Any) -> bool:
+    if isinstance(data, Mapping):
+        return bool({"post", "response", "reference"} & set(data))
+    records = isinstance(data, list | tuple) and bool(data) and isinstance(data[0], Mapping)
+    return records or isinstance(data, str | os.PathLike) or hasattr(data, "columns")
+
+
+def _table(data: Any, renames: list[str], ratings: Sequence[str] | None) -> Source:
+    if isinstance(data, str | os.PathLike):
+        path = Path(data).expanduser()
+        return table_source(read_table(path, FIELDS, renames=renames), system_names([path])[0], ratings)
+    return table_source(table_from(data, FIELDS, renames), LONE_SYSTEM, ratings)
+
+
+def _lists(
+    responses: Any, references: Iterable[Any] | None, posts: Iterable[str] | None, emotions: Any
+) -> Source:
+    given = responses if isinstance(responses, Mapping) else {LONE_SYSTEM: responses}
+    systems = {str(name): _texts(f"the responses of {name}", texts) for name, texts in given.items()}
+    if not (size := len(next(iter(systems.values()), ()))):
+        raise UserError("There are no responses; give at least one.")
+    rows = (
+        None
+        if references is None
+        else [_alternatives(each) for each in _listed("the references", references)]
+    )
+    post_texts = None if posts is None else _texts("the posts", posts)
+    labels = (
+        [emotions] * size
+        if isinstance(emotions, str)
+        else None
+        if emotions is None
+        else _texts("the emotions", emotions)
+    )
+    for name, each in (*systems.items(), ("references", rows), ("posts", post_texts), ("emotions", labels)):
+        if each is not None and len(each) != size:
+            raise UserError(
+                f"There are {counted(size, 'response')}, but {name} has {len(each):,}; give one entry for each."
+            )
+    source = list_source(listed(systems, most=4), systems, as_columns(rows or []))
+    source.responses.posts.texts = post_texts or source.responses.posts.texts
+    for own in source.responses.systems.values() if labels else ():
+        own.emotions = list(map(emotion_name, labels or ()))
+    return source
+
+
+def _listed(what: str, values: Any) -> list[Any]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise UserError(f"Give {what} as a list.")
+    if hasattr(values, "notna"):
+        values = values.astype(object).where(values.notna(), None)  # type: ignore[attr-defined]
+    return list(values)
+
+
+def _texts(what: str, values: Any) -> list[str]:
+    """None and NaN are empty."""
+    cells = _listed(what, values)
+    if any(isinstance(cell, list | tuple | dict | bytes | np.ndarray) for cell in cells):
+        raise UserError(f"Give {what} as a list of texts; join tokens with spaces.")
+    return list(map(cell_text, cells))
+
+
+def _alternatives(reference: Any) -> list[str]:
+    several = isinstance(reference, list | tuple | np.ndarray)
+    texts = (
+        _texts("each response's references", reference if several else [reference])
+        if not isinstance(reference, str)
+        else [reference]
+    )
+    if len(texts) > len(REFERENCE_COLUMNS):
+        raise UserError(
+            f"A response has {len(texts):,} references; give each response at most {len(REFERENCE_COLUMNS)}."
+        )
+    return texts
+
+
+def _file_or_name(given: Any) -> Any:
+    looks_like_file = isinstance(given, str) and (Path(given).is_file() or "/" in given)
+    return Path(given).expanduser() if looks_like_file or isinstance(given, os.PathLike) else given
+
+
+def _vectors(given: Any) -> Any:
+    if hasattr(given, "index_to_key"):
+        return vectors_from(zip(given.index_to_key, given.vectors, strict=True))
+    return vectors_from(given.items()) if isinstance(given, Mapping) else _file_or_name(given)
+
+
+def _lexicon(given: Any) -> Any:
+    if not isinstance(given, Mapping):
+        return _file_or_name(given)
+    entries = {
+        emotion_name(emotion): _texts(f"the words of {emotion}", words) for emotion, words in given.items()
+    }
+    return Lexicon({emotion: list(map(fold, words)) for emotion, words in entries.items() if words})

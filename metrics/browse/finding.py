@@ -1,0 +1,113 @@
+"""Which posts a page shows. A search looks for a bounded time, and says where to go on."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+from django.core.cache import cache
+from django.db.models import Q, QuerySet
+
+from evalsite.models import Dataset, Response, Run
+from metrics.automatic.datasets import ratings_of
+from metrics.browse.kept_scores import kept_scores
+
+PAGE = 20
+DISAGREEMENT = "disagreement"
+_SEARCH_SECONDS = 0.06
+_MOST_CANDIDATES = 2_000
+_RATINGS_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Search:
+    dataset: Dataset
+    runs: list[Run]
+    text: str = ""
+    emotion: str = ""
+    order: str = ""
+    """A metric, with a minus for the highest first; or `disagreement`; or nothing, for the data's order."""
+
+    def responses(self, post_ids: list[int]) -> QuerySet[Response]:
+        """A run that takes no emotion stays in view under any."""
+        found = Response.objects.filter(run__in=self.runs, post__in=post_ids)
+        return found.filter(emotion__in=[self.emotion, ""]) if self.emotion else found
+
+
+def find_posts(search: Search, after: int) -> tuple[list[int], int | None]:
+    """The ids of a page of posts, and the `after` of the next page if there may be one."""
+    deadline, ranked = time.monotonic() + _SEARCH_SECONDS, _ranked(search) if search.order else None
+    found: list[int] = []
+    size = PAGE + 1
+    while True:
+        candidates = (
+            _in_data_order(search, after, size) if ranked is None else ranked[after : after + size].tolist()
+        )
+        matching = _matching(search, candidates)
+        for post in candidates:
+            if post in matching:
+                if len(found) == PAGE:
+                    return found, after
+                found.append(post)
+            after = post if ranked is None else after + 1
+        if not candidates:
+            return found, None
+        if time.monotonic() > deadline:
+            return found, after
+        size = min(4 * size, _MOST_CANDIDATES)
+
+
+def _in_data_order(search: Search, after: int, size: int) -> list[int]:
+    later = Response.objects.filter(post__gt=after).order_by("post").values_list("post", flat=True).distinct()
+    return sorted({post for run in search.runs for post in later.filter(run=run)[:size]})[:size]
+
+
+def _matching(search: Search, candidates: list[int]) -> set[int]:
+    found = search.responses(candidates)
+    if search.text:
+        fields = ("text", "post__text", "post__reference")
+        found = found.filter(Q(*((f"{field}__icontains", search.text) for field in fields), _connector=Q.OR))
+    matching = set(found.values_list("post", flat=True))
+    if search.emotion:
+        asked = search.responses(list(matching)).filter(
+            Q(emotion=search.emotion) | Q(post__emotion=search.emotion)
+        )
+        matching = set(asked.values_list("post", flat=True))
+    return matching
+
+
+def _ranked(search: Search) -> np.ndarray:
+    """The ids of the posts that have a score, by the mean over their responses."""
+    if search.order == DISAGREEMENT:
+        parts = [_disagreement(search.dataset).get(run.name) for run in search.runs]
+    else:
+        parts = [kept_scores(run, search.order.lstrip("-")) for run in search.runs]
+    posts, values = [np.empty(0, np.int64)], [np.empty(0)]
+    for own_posts, emotions, own_values in filter(None, parts):
+        chosen = (emotions == search.emotion) | (emotions == "") if search.emotion else slice(None)
+        posts.append(own_posts[chosen])
+        values.append(own_values[chosen])
+    ids = np.concatenate(posts)
+    lowest = ids.min() if len(ids) else 0
+    counts, sums = np.bincount(ids - lowest), np.bincount(ids - lowest, np.concatenate(values))
+    scored = np.flatnonzero(counts)
+    sign = -1 if search.order == DISAGREEMENT or search.order.startswith("-") else 1
+    return scored[np.argsort(sign * sums[scored] / counts[scored])] + lowest
+
+
+def _disagreement(dataset: Dataset) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """For each system: the post, the emotion and the raters' mean distance from their mean, per question."""
+
+    def compute() -> dict[str, tuple[np.ndarray, ...]]:
+        answers = defaultdict(list)
+        for post, system, emotion, question, value in ratings_of(dataset):
+            answers[system, post, emotion, question].append(value)
+        rows = defaultdict(list)
+        for (system, post, emotion, _), values in answers.items():
+            if len(values) > 1:
+                mean = fmean(values)
+                rows[system].append((post, emotion, fmean([abs(value - mean) for value in values])))
+        return {system: tuple(map(np.array, zip(*own, strict=True))) for system, own in rows.items()}
+
+    return cache.get_or_set(f"disagreement-{dataset.pk}", compute, _RATINGS_SECONDS) or {}  # type: ignore[return-value]

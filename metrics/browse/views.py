@@ -1,0 +1,56 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from evalsite.models import Dataset, Run
+from metrics.automatic.catalogue import METRICS
+from metrics.browse.cards import cards
+from metrics.browse.finding import DISAGREEMENT, PAGE, Search, find_posts
+from metrics.browse.kept_scores import kept_metrics
+from metrics.stored import lexicon_names, scoring_defaults, stored_lexicon
+
+_ALWAYS_SHOWN = ("bleu", "emotion_a")
+_LONGEST_SEARCH = 200
+
+
+def browse(request: HttpRequest, name: str) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.objects, name=name)
+    runs, asked = list(Run.objects.filter(dataset=dataset).order_by("pk")), request.GET
+    chosen = [run for run in runs if run.name in asked.getlist("system")] or runs
+    metrics = kept_metrics(chosen)
+    orders = _orders(metrics)
+    search = Search(
+        dataset,
+        chosen,
+        text=asked.get("q", "").replace("\0", "").strip()[:_LONGEST_SEARCH],
+        emotion=asked["emotion"] if asked.get("emotion") in dataset.emotions else "",  # type: ignore[arg-type]
+        order=asked["order"] if asked.get("order") in orders else "",  # type: ignore[arg-type]
+    )
+    after = int(typed) if (typed := asked.get("after", "")[:18]).isdecimal() else 0
+    post_ids, next_after = find_posts(search, after)
+    lexicons = lexicon_names()
+    lexicon = asked.get("lexicon", scoring_defaults(dataset).lexicon if lexicons else "")
+    shown = [metric for metric in metrics if metric in (*_ALWAYS_SHOWN, search.order.lstrip("-"))]
+    context = {
+        "dataset": dataset,
+        "runs": runs,
+        "search": search,
+        "orders": orders,
+        "is_scored": bool(metrics),
+        "lexicons": lexicons,
+        "lexicon": lexicon,
+        "cards": cards(search, post_ids, shown, stored_lexicon(lexicon) if lexicon in lexicons else None),
+        "after": after,
+        "next_after": next_after,
+        "still_looking": len(post_ids) < PAGE,
+    }
+    return render(request, "metrics/browse.html", context)
+
+
+def _orders(metrics: list[str]) -> dict[str, str]:
+    orders = {"": "As in the data", DISAGREEMENT: "Raters disagree most"}
+    for metric in metrics:
+        orders |= {
+            f"-{metric}": f"Highest {METRICS[metric].title}",
+            metric: f"Lowest {METRICS[metric].title}",
+        }
+    return orders
