@@ -1,1 +1,1 @@
-"""The parts of a report on judgments. Each adds its findings, tables, figures and JSON."""
+"""Each part of the report: its tables, findings and JSON."""

@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+from evalsite import progress
+from evalsite.actions.options import Columns, Encoding, Option, Sheet
+from evalsite.reports.structure import Report
+from evalsite.tables.reading import read_table
+from metrics.human.reading.assembly import Reading, read_judgments
+from metrics.human.reading.columns import FIELDS
+from metrics.human.report import report_on
+
+Questions = Annotated[
+    list[str] | None,
+    Option("The columns that hold answers. By default, all with numbers or choices.", advanced=True),
+]
+PreferenceCodes = Annotated[
+    list[str] | None,
+    Option("The answers that mean system_a, system_b and a tie, such as 1,2,0.", advanced=True),
+]
+
+
+def agree(
+    file: Annotated[
+        Path,
+        Option(
+            "Judgments: item, rater and a column for each question, or a column for each rater. "
+            "Add system and post to compare systems.",
+            positional=True,
+        ),
+    ],
+    questions: Questions = None,
+    raters: Annotated[
+        list[str] | None, Option("In a sheet with a column for each rater, those columns.", advanced=True)
+    ] = None,
+    order: Annotated[
+        list[str] | None,
+        Option("A scale's words from lowest to highest, such as bad,ok,good.", advanced=True),
+    ] = None,
+    preference_codes: PreferenceCodes = None,
+    duplicates: Annotated[
+        Literal["first", "last"] | None,
+        Option(
+            "Which answer counts when a rater gave an item two. By default that is refused.", advanced=True
+        ),
+    ] = None,
+    by: Annotated[
+        Literal["post", "annotator"] | None,
+        Option(
+            "What the tests count. By default posts, or annotators when there are under six posts.",
+            advanced=True,
+        ),
+    ] = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> Report:
+    progress.report("Reading judgments")
+    table = read_table(file, FIELDS, renames=columns, encoding=encoding, sheet=sheet)
+    reading = Reading(questions, raters, order, preference_codes, duplicates, by)
+    return report_on(read_judgments(table, reading), f"Judgments in {file.name}")

@@ -1,0 +1,40 @@
+"""Judgments in a notebook."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from evalsite.reports.structure import Report
+from evalsite.tables.reading import read_table, table_from
+from metrics.human.judgments import Unit
+from metrics.human.reading.assembly import Reading, read_judgments
+from metrics.human.reading.columns import FIELDS
+from metrics.human.reading.rows import Keep
+from metrics.human.report import report_on
+
+
+def agree(
+    judgments: Any,
+    *,
+    questions: Sequence[str] | None = None,
+    raters: Sequence[str] | None = None,
+    order: Sequence[str] | None = None,
+    preference_codes: Sequence[str] | None = None,
+    duplicates: Keep | None = None,
+    by: Unit | None = None,
+    columns: dict[str, str] | None = None,
+) -> Report:
+    """Agreement, means and tests for a DataFrame, a list of dicts, a dict of lists or a file's path.
+
+    The options are those of `evalsite agree`. `columns` maps a field, such as `rater`, to your header.
+    """
+    renames = [f"{field}={header}" for field, header in (columns or {}).items()]
+    if isinstance(judgments, str | PathLike):
+        table = read_table(Path(judgments), FIELDS, renames=renames)
+    else:
+        table = table_from(judgments, FIELDS, renames)
+    codes = [str(code) for code in preference_codes or ()]
+    return report_on(
+        read_judgments(table, Reading(questions, raters, order, codes, duplicates, by)), "Judgments"
+    )

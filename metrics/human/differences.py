@@ -1,0 +1,70 @@
+"""For each pair of systems, their difference on each post that both have."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.human.coding import Floats, Ints, code_count, combined, compact, first_rows, sums
+from metrics.human.judgments import Judgments, Question
+
+
+@dataclass(frozen=True)
+class Differences:
+    a: int
+    b: int
+    values: Floats
+    """System a's mean less system b's, or the net preference for a. One for each post."""
+    units: Ints
+    """Their posts (or annotators)."""
+    unshared: int = 0
+    """Items that one of the two has and the other lacks."""
+
+
+def differences(judgments: Judgments, question: Question) -> Iterator[Differences]:
+    if question.kind == "preference" and judgments.paired:
+        return _of_preferences(judgments, question)
+    return (
+        _of_ratings(judgments, question) if judgments.rates_systems and question.kind == "scale" else iter(())
+    )
+
+
+def _means(groups: Ints, values: Floats, weights: Floats) -> tuple[Ints, Floats]:
+    distinct, codes = compact(groups)
+    return distinct, sums(codes, values * weights) / sums(codes, weights)
+
+
+def _of_ratings(judgments: Judgments, question: Question) -> Iterator[Differences]:
+    """Responses are paired by post and emotion. A system that takes no emotion is paired by post alone."""
+    rows = question.answered
+    scores, weights, units = question.scores[rows], judgments.weights(rows), judgments.units[rows]
+    members = [np.flatnonzero(judgments.systems[rows] == code) for code in range(len(judgments.system_names))]
+    has_emotion = judgments.emotions.where(bool)[rows]
+    takes_emotion = [bool(has_emotion[own].any()) for own in members]
+    posts = combined(units, judgments.posts[rows])
+    pairings = {True: combined(posts, judgments.emotions.codes[rows])} if any(takes_emotion) else {}
+    pairings |= {} if all(takes_emotion) else {False: posts}
+    for by_emotion, cells in pairings.items():
+        unit_of_cell = units[first_rows(cells)]
+        means = [_means(cells[own], scores[own], weights[own]) for own in members]
+        for a, (a_cells, a_means) in enumerate(means):
+            lookup = np.full(code_count(cells), np.nan)
+            lookup[a_cells] = a_means
+            for b, (b_cells, b_means) in enumerate(means[a + 1 :], a + 1):
+                if by_emotion == (takes_emotion[a] and takes_emotion[b]):
+                    gaps = lookup[b_cells] - b_means
+                    both = ~np.isnan(gaps)
+                    shared, values = _means(unit_of_cell[b_cells[both]], gaps[both], np.ones(both.sum()))
+                    yield Differences(a, b, values, shared, len(a_cells) + len(b_cells) - 2 * int(both.sum()))
+
+
+def _of_preferences(judgments: Judgments, question: Question) -> Iterator[Differences]:
+    rows = question.answered & (judgments.systems != judgments.opponents)
+    first, second, count = judgments.systems[rows], judgments.opponents[rows], len(judgments.system_names)
+    pairs = np.minimum(first, second) * count + np.maximum(first, second)
+    span = max(code_count(judgments.units), 1)
+    for_lower = question.scores[rows] * np.where(first < second, 1, -1)
+    keys, values = _means(pairs * span + judgments.units[rows], for_lower, judgments.weights(rows))
+    present, starts = np.unique(keys // span, return_index=True)
+    for pair, start, end in zip(present.tolist(), starts, [*starts[1:], len(keys)], strict=False):
+        yield Differences(*divmod(pair, count), values[start:end], keys[start:end] % span)

@@ -1,0 +1,42 @@
+"""The chance that the sign test over posts finds a difference, and the posts that it needs."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+import numpy as np
+from scipy.stats import binom
+
+from metrics.human.coding import Floats
+
+MOST_POSTS = 100_000
+
+
+def sign_test_power(posts: int, values: Floats, chances: Floats, alpha: float) -> float:
+    """Exactly, for differences with these chances: over each likely number of posts that are not ties."""
+    win, loss = chances[values > 1e-9].sum(), chances[values < -1e-9].sum()
+    decisive = min(win + loss, 1.0)
+    counts = np.arange(binom.ppf(1e-7, posts, decisive), binom.ppf(1 - 1e-7, posts, decisive) + 1)
+    most_losses = binom.ppf(alpha / 2, counts, 0.5) - 1
+    return float(binom.pmf(counts, posts, decisive) @ binom.cdf(most_losses, counts, loss / (win + loss)))
+
+
+def fewest_posts(power_with: Callable[[int], float], power: float, most: int = MOST_POSTS) -> int | None:
+    """None if even the most that we plan for are too few."""
+    enough = 8
+    while power_with(enough) < power:
+        if enough == most:
+            return None
+        enough = min(2 * enough, most)
+    start = enough // 2
+    return start + bisect_left(range(start, enough), True, key=lambda posts: power_with(posts) >= power)
+
+
+def t_test_posts(difference: float, variance: float, alpha: float, power: float) -> int | None:
+    """For those who will compare the means with a paired t-test instead."""
+    from statsmodels.stats.power import TTestPower
+
+    def power_with(posts: int) -> float:
+        # The far tail is negligible, and scipy gives NaN for it when the effect is large.
+        return float(TTestPower().power(difference / variance**0.5, posts, alpha / 2, alternative="larger"))
+
+    return fewest_posts(power_with, power)

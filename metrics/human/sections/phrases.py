@@ -1,0 +1,44 @@
+"""Estimates as they read in a finding, a table and JSON."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from evalsite.reports.structure import Estimate, ReportTable
+
+
+def stated(estimate: Estimate, *, percent: bool = False, digits: int = 2) -> str:
+    """`0.51 [0.47, 0.55]` or `66% [52%, 78%]`."""
+    if estimate.value is None:
+        return "undefined"
+    form = "z.0%" if percent else f"z.{digits}f"
+    interval = f" [{estimate.ci95[0]:{form}}, {estimate.ci95[1]:{form}}]" if estimate.ci95 else ""
+    return f"{estimate.value:{form}}{interval}"
+
+
+def stated_p(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def excludes(estimate: Estimate, value: float) -> bool:
+    return estimate.ci95 is not None and not estimate.ci95[0] <= value <= estimate.ci95[1]
+
+
+def without_empty_columns(table: ReportTable) -> ReportTable:
+    """Not every statistic suits every kind of question."""
+    kept = [
+        index
+        for index in range(len(table.columns))
+        if any(row[index] not in (None, "") for row in table.rows)
+    ]
+    rows = [[row[index] for index in kept] for row in table.rows]
+    return replace(table, columns=[table.columns[index] for index in kept], rows=rows)
+
+
+def as_json(tree: Any) -> Any:
+    """Estimates within any dicts and lists."""
+    if isinstance(tree, Estimate):
+        return tree.as_json()
+    if isinstance(tree, Mapping):
+        return {key: as_json(branch) for key, branch in tree.items()}
+    return list(map(as_json, tree)) if isinstance(tree, list) else tree
