@@ -73,5 +73,5 @@ class SoftmaxSummary(torch.autograd.Function):
                 part.mul_(by_token @ factors.T)
         else:
             p.mul_(level)
-        p.scatter_add_(1, targets[:, None], d_chosen[:, None].to(p.dtype))
+        p[torch.arange(len(p), device=p.device), targets] += d_chosen.to(p.dtype)
         return p @ weight, p.T @ features, d_values, None, None, None
