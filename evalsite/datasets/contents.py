@@ -1,34 +1,29 @@
 """What a file to import holds. Everything is read and checked here, before anything is stored."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from evalsite.datasets.corpora import CORPORA
 from evalsite.datasets.corpora.dailydialog import is_companion
+from evalsite.datasets.corpora.reading import Reading, label_meanings
 from evalsite.datasets.layouts import FIELDS, UNNAMED, Responses, read_responses, read_splits, split_in_name
-from evalsite.emotions import EMODS_EMOTIONS, emotion_name
 from evalsite.errors import UserError
+from evalsite.tables.grids import CHUNK_ROWS, check_cells
+from evalsite.tables.headers import spelling
 from evalsite.tables.reading import TEXT_READERS, WORKBOOK_SUFFIXES, read_table
 from evalsite.tables.table import Table
-from evalsite.tables.text import plain_name
+from evalsite.tables.text import opening, plain_name
 from evalsite.wording import quoted
 
+__all__ = ["Content", "Reading", "files_in", "label_meanings", "read_content"]
+
 MAX_EMOTIONS = 100
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the researcher said about the files."""
-
-    renames: Sequence[str] | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    split: str | None = None
-    system: str | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)
+_NOT_DATA = {"ekman_mapping.json", "sentiment_mapping.json", "sentiment_dict.json"}
+"""These come in the folder of GoEmotions."""
 
 
 @dataclass
@@ -45,19 +40,11 @@ class Content:
     def digest(self) -> str:
         digest = hashlib.sha256()
         for header, cells in sorted(self.table.columns.items()):
-            digest.update("\0".join((header, *cells)).encode())
+            digest.update(header.encode())
+            for start in range(0, len(cells), CHUNK_ROWS):
+                digest.update("\0".join(("", *cells[start : start + CHUNK_ROWS])).encode())
         digest.update("\0".join(self.responses.systems if self.responses else ()).encode())
         return digest.hexdigest()
-
-
-def label_meanings(given: Sequence[str] | None) -> dict[str, str]:
-    """From `0=neutral,1=joy`, or `emods` for that paper's ids."""
-    if list(given or ()) == ["emods"]:
-        return {str(number): name for number, name in enumerate(EMODS_EMOTIONS)}
-    pairs = [meaning.partition("=") for meaning in given or ()]
-    if not all(label and name for label, _, name in pairs):
-        raise UserError("--labels takes LABEL=EMOTION pairs, such as 0=neutral,1=joy, or the word emods.")
-    return {emotion_name(label): emotion_name(name) for label, _, name in pairs}
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -71,14 +58,19 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
 
 
 def _is_importable(path: Path) -> bool:
-    tables = {*TEXT_READERS, *WORKBOOK_SUFFIXES} - {".txt"}
-    known = plain_name(path).suffix in tables or any(import_module(name).recognises(path) for name in CORPORA)
-    return known and path.is_file() and not path.name.startswith((".", "~"))
+    if not path.is_file() or path.name.startswith((".", "~")) or path.name in _NOT_DATA:
+        return False
+    return plain_name(path).suffix in {*TEXT_READERS, *WORKBOOK_SUFFIXES} - {".txt"} or bool(_corpus_of(path))
+
+
+def _corpus_of(path: Path, encoding: str | None = None) -> ModuleType | None:
+    start = opening(path, encoding)
+    return next((corpus for corpus in map(import_module, CORPORA) if corpus.recognises(path, start)), None)
 
 
 def read_content(path: Path, reading: Reading) -> Content:
     table, notes = _read(path, reading)
-    _settle_emotions(table, reading.labels)
+    _settle_emotions(table, reading)
     _settle_splits(table, reading.split, path.name)
     if reading.system:
         table.columns["system"] = [reading.system] * len(table)
@@ -96,13 +88,16 @@ def read_content(path: Path, reading: Reading) -> Content:
 
 
 def _read(path: Path, reading: Reading) -> tuple[Table, list[str]]:
-    for corpus in map(import_module, CORPORA):
-        if corpus.recognises(path):
-            table, notes = corpus.read(path, reading.encoding)
-            return table, notes
+    if corpus := _corpus_of(path, reading.encoding):
+        table, notes = corpus.read(path, reading)
+        if not len(table):
+            raise UserError(f"{path.name} holds no texts; give a file that has some.")
+        return check_cells(table), notes
     table = read_table(path, FIELDS, renames=reading.renames, encoding=reading.encoding, sheet=reading.sheet)
-    if "label" in table and "emotion" not in table:
-        table.columns["emotion"] = table.columns.pop("label")
+    # Beside an emotion column, these are something else.
+    labels = [header for header in table.columns if spelling(header) in ("label", "labels", "标签")]
+    if labels and "emotion" not in table:
+        table.columns["emotion"] = table.columns.pop(labels[0])
     return table, []
 
 
@@ -117,12 +112,16 @@ def _kind(table: Table) -> str:
     if "response" in table and not any(table.get("system")) and not any(table.get("reference")):
         table.columns["reference"] = table.columns.pop("response")
         return "pairs"
-    return "pairs" if "reference" in table and table.columns.keys() <= FIELDS.keys() - {"response"} else "responses"
+    return (
+        "pairs"
+        if "reference" in table and table.columns.keys() <= FIELDS.keys() - {"response"}
+        else "responses"
+    )
 
 
-def _settle_emotions(table: Table, meanings: Mapping[str, str]) -> None:
+def _settle_emotions(table: Table, reading: Reading) -> None:
     typed = table.get("emotion")
-    names = {cell: meanings.get(emotion_name(cell), emotion_name(cell)) for cell in dict.fromkeys(typed)}
+    names = {cell: reading.emotion(cell) for cell in dict.fromkeys(typed)}
     for cell, name in names.items():
         if name.lstrip("-").replace(".", "", 1).isdigit():
             raise table.refusal(

@@ -1,49 +1,64 @@
 """From the rows of a sheet, as people keep them, to a table."""
 
+from array import array
 from collections import Counter
-from collections.abc import Sequence
-from itertools import compress
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 
 from evalsite.errors import UserError
 from evalsite.tables import limits
-from evalsite.tables.headers import Headers
+from evalsite.tables.headers import HEADER_SEARCH_ROWS, Headers
 from evalsite.tables.table import Table
 from evalsite.wording import quoted
 
 Grid = list[list[str]]
+CHUNK_ROWS = 2_000
 
 
-def table_of_grid(name: str, grid: Grid, headers: Headers) -> Table:
-    """Drops a title, empty rows, empty columns and repeats of the header."""
-    numbers: Sequence[int] = range(1, len(grid) + 1)
-    filled = list(map(bool, map(str.strip, map("".join, grid))))
-    if not all(filled):
-        grid, numbers = list(compress(grid, filled)), list(compress(numbers, filled))
-    if not grid:
+def table_of_grid(name: str, grid: Iterable[list[str]], headers: Headers, height: int = 0) -> Table:
+    """Drops a title, empty rows, empty columns and repeats of the header. `height` bounds the rows."""
+    filled = ((number, row) for number, row in zip(count(1), grid) if "".join(row).strip())
+    top = [(number, _within_width(name, row)) for number, row in islice(filled, HEADER_SEARCH_ROWS)]
+    if not top:
         raise UserError(f"{name} is empty; give a file with a header row and some rows below it.")
-    start = headers.find(grid)
-    header, rows, numbers = grid[start], grid[start + 1 :], numbers[start + 1 :]
-    if len(header) > limits.MAX_COLUMNS:
-        raise UserError(f"{name} has more than {limits.MAX_COLUMNS:,} columns; keep one row per record.")
-    if len(header) > 1 and header in rows:
-        kept = [row != header for row in rows]
-        rows, numbers = list(compress(rows, kept)), list(compress(numbers, kept))
-    _square(name, rows, numbers, len(header))
-    columns = [list(map(itemgetter(index), rows)) for index in range(len(header))]
+    start = headers.find([row for _, row in top])
+    header = top[start][1]
+    width = max(len(header), 1)
+    limits.check_shape(name, height - 1, width)
+    columns: Grid = [[] for _ in header]
+    numbers = array("i")
+    body = _squared(name, chain(top[start + 1 :], filled), header)
+    while chunk := list(islice(body, CHUNK_ROWS)):
+        numbers.extend(number for number, _ in chunk)
+        for column, cells in zip(columns, zip(*(row for _, row in chunk), strict=True), strict=True):
+            extend_column(column, cells)
     return named_table(name, header, columns, headers, numbers)
 
 
-def _square(name: str, rows: Grid, numbers: Sequence[int], width: int) -> None:
-    if set(map(len, rows)) <= {width}:
-        return
-    for row, number in zip(rows, numbers, strict=True):
-        if "".join(row[width:]).strip():
-            raise UserError(
-                f"{name}, row {number}: {len(row)} cells stand under {width} headers; "
-                "put quotes around any text that holds the separator."
-            )
-        row += [""] * (width - len(row))
+def _within_width(name: str, row: list[str]) -> list[str]:
+    limits.check_shape(name, 1, len(row))
+    return row
+
+
+def _squared(
+    name: str, rows: Iterable[tuple[int, list[str]]], header: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    width = len(header)
+    for number, row in rows:
+        if len(row) != width:
+            if "".join(row[width:]).strip():
+                raise UserError(
+                    f"{name}, row {number}: {len(row)} cells stand under {width} headers; "
+                    "put quotes around any text that holds the separator."
+                )
+            row = row[:width] + [""] * (width - len(row))
+        if row != header or width == 1:
+            yield number, row
+
+
+def extend_column(column: list[str], cells: Sequence[str]) -> None:
+    """Equal cells of a chunk share one string, so a column of labels costs almost nothing."""
+    column.extend(map({}.setdefault, cells, cells))
 
 
 def named_table(
@@ -55,9 +70,9 @@ def named_table(
         for position, (title, cells) in enumerate(zip(headers.names(name, header), columns, strict=True), 1)
         if title or (any(cells) and not (position == 1 and _is_row_index(cells)))
     ]
-    for title, count in Counter(title for title, _ in named).items():
-        if count > 1:
-            raise UserError(f"{name} has {count} columns headed {quoted(title)}; rename all but one.")
+    for title, times in Counter(title for title, _ in named).items():
+        if times > 1:
+            raise UserError(f"{name} has {times} columns headed {quoted(title)}; rename all but one.")
     table = Table(name, dict(named), numbers)
     if not len(table):
         raise UserError(f"{name} has a header but no rows; add some below it.")
@@ -70,18 +85,19 @@ def _is_row_index(cells: Sequence[str]) -> bool:
 
 def check_cells(table: Table) -> Table:
     """For formats whose parser does not itself refuse long cells, NULs and halves of characters."""
-    limits.check_rows(table.name, len(table))
+    limits.check_shape(table.name, len(table), len(table.columns))
+    if not _is_storable("".join(table.columns)):
+        raise UserError(f"A header of {table.name} holds a NUL or half of a character; remove it.")
     for header, cells in table.columns.items():
-        if max(map(len, cells)) > limits.MAX_CELL_LENGTH:
+        if max(map(len, cells), default=0) > limits.MAX_CELL_LENGTH:
             index = max(range(len(cells)), key=lambda index: len(cells[index]))
-            raise table.refusal(
-                index, f"{header} has over {limits.MAX_CELL_LENGTH:,} characters; shorten it."
-            )
-        if not _is_storable("".join(cells)):
-            index = next(index for index, cell in enumerate(cells) if not _is_storable(cell))
-            raise table.refusal(
-                index, f"{header} holds a NUL or half of a character, such as a cut emoji; remove it."
-            )
+            raise table.refusal(index, limits.too_long(header))
+        for start in range(0, len(cells), CHUNK_ROWS):
+            if not _is_storable("".join(cells[start : start + CHUNK_ROWS])):
+                index = next(index for index in count(start) if not _is_storable(cells[index]))
+                raise table.refusal(
+                    index, f"{header} holds a NUL or half of a character, such as a cut emoji; remove it."
+                )
     return table
 
 

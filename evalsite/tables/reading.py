@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from evalsite.tables.delimited import read_delimited
+from evalsite.tables.delimited import delimited_rows, read_delimited
 from evalsite.tables.headers import Fields, Headers
 from evalsite.tables.records import read_json, table_of_data
 from evalsite.tables.table import Table
-from evalsite.tables.text import plain_name, read_bytes, read_text
+from evalsite.tables.text import Source, Text, plain_name
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT_READERS = {
@@ -36,8 +36,20 @@ def read_table(
         if suffix in WORKBOOK_SUFFIXES:
             from evalsite.tables.workbooks import read_workbook
 
-            return read_workbook(path.name, read_bytes(path), headers, sheet)
-        return TEXT_READERS.get(suffix, read_delimited)(path.name, read_text(path, encoding), headers)
+            return read_workbook(path.name, Source.of(path).whole(), headers, sheet)
+        text = Text.of(path, encoding)
+        # A pipe has no ending to go by.
+        unnamed = read_json if text.start(1_000).lstrip().startswith(("{", "[")) else read_delimited
+        return TEXT_READERS.get(suffix, unnamed)(text, headers)
+
+
+def read_grid(path: Path, fields: Fields, encoding: str | None = None) -> Iterable[list[str]]:
+    """Every row as it stands, for a published layout whose header is missing or names a column twice."""
+    if plain_name(path).suffix in WORKBOOK_SUFFIXES:
+        from evalsite.tables.workbooks import workbook_grid
+
+        return workbook_grid(path.name, Source.of(path).whole(), Headers(fields), None)
+    return delimited_rows(Text.of(path, encoding), Headers(fields))
 
 
 def table_from(data: Any, fields: Fields, renames: Iterable[str] | None = None) -> Table:

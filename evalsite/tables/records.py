@@ -2,17 +2,22 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from evalsite.errors import UserError
 from evalsite.tables import limits
-from evalsite.tables.grids import check_cells, named_table
+from evalsite.tables.grids import Grid, check_cells, extend_column, named_table
 from evalsite.tables.headers import Headers
+from evalsite.tables.json_values import json_values, too_deep
 from evalsite.tables.table import Table
-from evalsite.tables.text import split_lines
+from evalsite.tables.text import PIECE, Text
+from evalsite.wording import listed
+
+_CHUNK_RECORDS = 500
 
 
 def cell_text(value: object) -> str:
@@ -25,7 +30,7 @@ def cell_text(value: object) -> str:
         case bool():
             return str(value).lower()
         case float():
-            return "" if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+            return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
         case list() | tuple() | dict():
             return json.dumps(value, ensure_ascii=False, default=str)
         case datetime() if value.time() == time():
@@ -33,28 +38,20 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def read_json(name: str, text: str, headers: Headers) -> Table:
+def _nested_within(value: object, levels: int) -> bool:
+    if not isinstance(value, list | tuple | dict):
+        return True
+    items = value.values() if isinstance(value, dict) else value
+    return levels > 0 and all(_nested_within(item, levels - 1) for item in items)
+
+
+def read_json(text: Text, headers: Headers) -> Table:
     """One JSON value, or one on each line: people give either of them either ending."""
-    try:
-        return table_of_data(name, json.loads(text), headers)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise _invalid(name, error.lineno, error.msg) from error
-    except RecursionError as error:
-        raise _invalid(name, 1, "nested too deeply") from error
-    records, numbers = [], []
-    for number, line in enumerate(split_lines(name, text), 1):
-        if line.strip():
-            try:
-                records.append(json.loads(line))
-            except (json.JSONDecodeError, RecursionError) as error:
-                raise _invalid(name, number, getattr(error, "msg", "nested too deeply")) from error
-            numbers.append(number)
-    return _table_of_records(name, records, headers, numbers)
-
-
-def _invalid(name: str, line: int, cause: str) -> UserError:
-    return UserError(f"{name}, row {line}: this is not valid JSON ({cause}); mend or remove the row.")
+    values = json_values(text)
+    first = list(islice(values, 2))
+    if len(first) == 1 and not text.start(PIECE).lstrip().startswith("["):
+        return table_of_data(text.name, first[0][1], headers)
+    return _table_of_records(text.name, chain(first, values), headers)
 
 
 def table_of_data(name: str, data: Any, headers: Headers) -> Table:
@@ -63,45 +60,73 @@ def table_of_data(name: str, data: Any, headers: Headers) -> Table:
         frame = data.astype(object).where(data.notna(), None)
         return _table_of_columns(name, list(frame.columns), frame.to_numpy().T.tolist(), headers)
     if not isinstance(data, Mapping):
-        return _table_of_records(name, data if isinstance(data, list | tuple) else [data], headers)
+        return _table_of_records(
+            name, enumerate(data if isinstance(data, list | tuple) else [data], 1), headers
+        )
     wrapped = [value for value in data.values() if isinstance(value, list) and _are_records(value)]
-    if len(wrapped) == 1:
-        return _table_of_records(name, wrapped[0], headers)
+    # In a lone record, a list of records is one cell, such as its earlier turns.
+    if len(wrapped) == 1 and headers.known_count([key for key in data if isinstance(key, str)]) < 2:
+        return _table_of_records(name, enumerate(wrapped[0], 1), headers)
     if data and all(hasattr(value, "__len__") and not isinstance(value, str) for value in data.values()):
         columns = [list(value.values() if isinstance(value, Mapping) else value) for value in data.values()]
         return _table_of_columns(name, list(data), columns, headers)
-    return _table_of_records(name, [data], headers)
+    return _table_of_records(name, [(1, data)], headers)
 
 
 def _are_records(values: Sequence[object]) -> bool:
     return bool(values) and isinstance(values[0], Mapping)
 
 
-def _table_of_records(
-    name: str, records: Sequence[Any], headers: Headers, numbers: Sequence[int] = ()
-) -> Table:
-    for index, record in enumerate(records):
-        if not isinstance(record, Mapping):
-            raise Table(name, {}, numbers).refusal(
-                index, 'this is not a record; write it as {"column": "value", ...}.'
-            )
-    keys = list(dict.fromkeys(chain.from_iterable(records)))
-    if len(keys) > limits.MAX_COLUMNS:
-        raise UserError(f"{name} has more than {limits.MAX_COLUMNS:,} keys; give every record the same ones.")
-    return _table_of_columns(
-        name, keys, [[record.get(key) for record in records] for key in keys], headers, numbers
-    )
+def _table_of_records(name: str, records: Iterable[tuple[int, Any]], headers: Headers) -> Table:
+    """From each record with its row number."""
+    columns: dict[object, list[str]] = {}
+    numbers, rest = array("i"), iter(records)
+    while chunk := list(islice(rest, _CHUNK_RECORDS)):
+        for number, record in chunk:
+            if not isinstance(record, Mapping):
+                raise UserError(
+                    f'{name}, row {number}: this is not a record; write it as {{"column": "value"}}.'
+                )
+        new = [
+            key for key in dict.fromkeys(key for _, record in chunk for key in record) if key not in columns
+        ]
+        limits.check_shape(name, len(numbers) + len(chunk), len(columns) + len(new))
+        columns |= {key: [""] * len(numbers) for key in new}
+        chunk_numbers = [number for number, _ in chunk]
+        for key, column in columns.items():
+            extend_column(column, _texts(name, [record.get(key) for _, record in chunk], chunk_numbers))
+        numbers.extend(chunk_numbers)
+    return _finished(name, list(columns), list(columns.values()), headers, numbers)
 
 
-def _table_of_columns(
-    name: str, keys: Sequence[object], columns: list[list[Any]], headers: Headers, numbers: Sequence[int] = ()
-) -> Table:
-    if not columns:
-        raise UserError(f"{name} is empty; give at least one record.")
+def _table_of_columns(name: str, keys: Sequence[object], columns: list[list[Any]], headers: Headers) -> Table:
     if len(set(map(len, columns))) > 1:
-        lengths = ", ".join(f"{key} has {len(cells):,}" for key, cells in zip(keys, columns, strict=True))
+        lengths = listed(f"{key} has {len(cells):,}" for key, cells in zip(keys, columns, strict=True))
         raise UserError(
             f"The columns of {name} differ in length ({lengths}); give each a value for every row."
         )
-    texts = [list(map(cell_text, cells)) for cells in columns]
-    return check_cells(named_table(name, list(map(str, keys)), texts, headers, numbers))
+    return _finished(
+        name, keys, [_texts(name, cells, range(1, len(cells) + 1)) for cells in columns], headers
+    )
+
+
+def _texts(name: str, values: list[Any], numbers: Sequence[int]) -> list[str]:
+    if set(map(type, values)) != {str}:
+        for number, value in zip(numbers, values, strict=True):
+            if not _nested_within(value, limits.MAX_NESTING):
+                raise too_deep(name, number)
+        values = list(map(cell_text, values))
+    if max(map(len, values), default=0) > limits.MAX_CELL_LENGTH:
+        number = next(
+            n for n, text in zip(numbers, values, strict=True) if len(text) > limits.MAX_CELL_LENGTH
+        )
+        raise UserError(f"{name}, row {number}: {limits.too_long()}")
+    return values
+
+
+def _finished(
+    name: str, keys: Sequence[object], columns: Grid, headers: Headers, numbers: Sequence[int] = ()
+) -> Table:
+    if not columns:
+        raise UserError(f"{name} is empty; give at least one record.")
+    return check_cells(named_table(name, list(map(str, keys)), columns, headers, numbers))

@@ -1,38 +1,60 @@
-import io
+"""xlsx, xls and ods."""
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import json
+import subprocess
+import sys
+from pathlib import Path
 
 from evalsite.errors import UserError
+from evalsite.tables import limits
 from evalsite.tables.grids import Grid, check_cells, table_of_grid
 from evalsite.tables.headers import HEADER_SEARCH_ROWS, Headers, spelling
-from evalsite.tables.records import cell_text
+from evalsite.tables.sheet_process import DAMAGED
 from evalsite.tables.table import Table
 from evalsite.tables.text import open_archive
 from evalsite.wording import listed, quoted
 
 
 def read_workbook(name: str, content: bytes, headers: Headers, sheet: str | None) -> Table:
-    if not name.lower().endswith(".xls"):
-        open_archive(name, content)  # Refuses one that unpacks past the limit.
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        grids = {title: _grid(workbook, title) for title in _candidates(name, workbook, sheet)}
-    except CalamineError as error:
-        raise UserError(f"{name} is damaged, or is not a workbook; save it again as xlsx.") from error
-    return check_cells(table_of_grid(name, _choose(name, grids, headers), headers))
+    return check_cells(table_of_grid(name, workbook_grid(name, content, headers, sheet), headers))
 
 
-def _candidates(name: str, workbook: CalamineWorkbook, sheet: str | None) -> list[str]:
+def workbook_grid(name: str, content: bytes, headers: Headers, sheet: str | None) -> Grid:
+    grids, visible = _sheets(name, content)
     if sheet is None:
-        return [about.name for about in workbook.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
-    if titles := [title for title in workbook.sheet_names if spelling(title) == spelling(sheet)]:
-        return titles
-    raise UserError(f"{name} has no sheet {quoted(sheet)}; choose {listed(workbook.sheet_names, 'or')}.")
+        return _choose(name, {title: grids[title] for title in visible}, headers)
+    for title, grid in grids.items():
+        if spelling(title) == spelling(sheet):
+            return grid
+    raise UserError(f"{name} has no sheet {quoted(sheet)}; choose {listed(grids, 'or')}.")
 
 
-def _grid(workbook: CalamineWorkbook, title: str) -> Grid:
-    rows = workbook.get_sheet_by_name(title).to_python(skip_empty_area=False)
-    return [list(map(cell_text, row)) for row in rows]
+def _sheets(name: str, content: bytes) -> tuple[dict[str, Grid], list[str]]:
+    """Every sheet, and the titles of those that are not hidden."""
+    if content.startswith(b"PK"):
+        open_archive(name, content)  # Refuses one that unpacks past the limit.
+    child = subprocess.run(
+        [sys.executable, "-m", "evalsite.tables.sheet_process"],
+        input=content,
+        capture_output=True,
+        cwd=Path(__file__).parents[2],  # So that it imports this package, and none of the user's files.
+    )
+    if child.returncode == DAMAGED or b"PanicException" in child.stderr:
+        raise UserError(f"{name} is damaged, encrypted or not a workbook; save it again as xlsx.")
+    if child.returncode:
+        raise UserError(
+            f"{name} has a sheet that spans over {limits.MAX_SHEET_CELLS:,} cells or is too large to open; "
+            "delete stray cells far from the data, or save it as CSV."
+        )
+    grids: dict[str, Grid] = {}
+    visible: list[str] = []
+    for line in map(json.loads, child.stdout.splitlines()):
+        if isinstance(line, dict):
+            grid = grids[line["title"]] = []
+            visible += [line["title"]] * line["visible"]
+        else:
+            grid.append(line)
+    return grids, visible
 
 
 def _choose(name: str, grids: dict[str, Grid], headers: Headers) -> Grid:

@@ -1,0 +1,48 @@
+"""What the researcher said about the files to import."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from evalsite.emotions import EMODS_EMOTIONS, emotion_name
+from evalsite.errors import UserError
+
+_EKMAN_GROUPS = {
+    "anger": "annoyance disapproval",
+    "fear": "nervousness",
+    "joy": "admiration amusement approval caring desire excitement gratitude love optimism pride relief",
+    "sadness": "disappointment embarrassment grief remorse",
+    "surprise": "confusion curiosity realization",
+}
+LABEL_PRESETS = {
+    "emods": {str(number): name for number, name in enumerate(EMODS_EMOTIONS)},
+    # As the authors of GoEmotions group its 27 emotions.
+    "ekman": {label: group for group, labels in _EKMAN_GROUPS.items() for label in labels.split()},
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    renames: Sequence[str] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    split: str | None = None
+    system: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    def emotion(self, label: str) -> str:
+        name = emotion_name(label).removesuffix(".0")
+        return self.labels.get(name, name)
+
+
+def label_meanings(given: Sequence[str] | None) -> dict[str, str]:
+    """From `0=neutral,1=joy` or a preset's name. `fear=` leaves the texts of that label unlabelled."""
+    meanings: dict[str, str] = {}
+    for meaning in given or ():
+        label, equals, name = meaning.partition("=")
+        if not equals and label.casefold() in LABEL_PRESETS:
+            meanings |= LABEL_PRESETS[label.casefold()]
+        elif equals and label.strip():
+            meanings[emotion_name(label)] = emotion_name(name)
+        else:
+            raise UserError("--labels takes LABEL=EMOTION pairs, such as 0=neutral,1=joy, or emods or ekman.")
+    return meanings

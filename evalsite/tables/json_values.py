@@ -1,0 +1,127 @@
+"""The items of a JSON list, or the lines of JSON Lines, one at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import IO, Any
+
+from evalsite.errors import UserError
+from evalsite.tables import limits
+from evalsite.tables.text import PIECE, Text
+
+_SPACE = re.compile(r"\s*")
+_AFTER_ITEM = re.compile(r"\s*([,\]])\s*")
+_decode = json.JSONDecoder().raw_decode
+
+
+def json_values(text: Text) -> Iterator[tuple[int, Any]]:
+    """Each with its row: the line in JSON Lines, or the place in a list. Any other value comes alone."""
+    start = text.start(limits.MAX_LINE_LENGTH).lstrip()
+    if not start:
+        return iter(())
+    first, _, rest = start.replace("\r", "\n").partition("\n")
+    if rest.strip() and _is_whole_value(first):
+        return _lines(text)
+    return _items(text) if start.startswith("[") else iter([(1, _parsed(text.name, text.whole(), 0))])
+
+
+def too_deep(name: str, row: int) -> UserError:
+    return UserError(f"{name}, row {row}: it is nested over {limits.MAX_NESTING} levels deep; flatten it.")
+
+
+def _is_whole_value(line: str) -> bool:
+    try:
+        json.loads(line)
+    except json.JSONDecodeError as error:
+        # A first row that is damaged still shows, by being closed, that more rows follow.
+        return error.pos < len(line.rstrip()) and line.startswith("{") and line.rstrip().endswith("}")
+    except (ValueError, RecursionError):
+        pass
+    return True
+
+
+def _lines(text: Text) -> Iterator[tuple[int, Any]]:
+    text.check_lines()
+    with text.open(newline=None) as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.isspace():
+                yield number, _parsed(text.name, line, number)
+
+
+def _parsed(name: str, source: str, row: int) -> Any:
+    try:
+        return json.loads(source)
+    except (ValueError, RecursionError) as error:
+        raise _refusal(name, row or getattr(error, "lineno", 1), error) from error
+
+
+def _refusal(name: str, row: int, error: Exception) -> UserError:
+    if isinstance(error, RecursionError):
+        return too_deep(name, row)
+    cause = getattr(error, "msg", "a number is too long")
+    return UserError(f"{name}, row {row}: this is not valid JSON ({cause}); mend or remove the row.")
+
+
+def _items(text: Text) -> Iterator[tuple[int, Any]]:
+    with text.open() as stream:
+        window = _Window(stream)
+        if not window.at_end_of_list():
+            for number in count(1):
+                limits.check_shape(text.name, number)
+                try:
+                    item, last = window.next_item()
+                except (ValueError, RecursionError) as error:
+                    if len(window.text) - window.position > limits.MAX_LINE_LENGTH:
+                        raise UserError(f"{text.name}, row {number}: {_TOO_LONG_OR_BROKEN}") from error
+                    raise _refusal(text.name, number, error) from error
+                yield number, item
+                if last:
+                    break
+        if window.has_more():
+            raise UserError(f"{text.name} goes on after its list ends; keep one list in a file.")
+
+
+_TOO_LONG_OR_BROKEN = f"this is not valid JSON, or has over {limits.MAX_LINE_LENGTH:,} characters; mend it."
+
+
+class _Window:
+    """The unread part of a JSON list."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self.stream, self.text, self.position = stream, stream.read(limits.MAX_LINE_LENGTH).lstrip(), 1
+
+    def at_end_of_list(self) -> bool:
+        self._skip_space()
+        closed = self.text.startswith("]", self.position)
+        self.position += closed
+        return closed
+
+    def next_item(self) -> tuple[Any, bool]:
+        """The item, and whether it is the last."""
+        while True:
+            try:
+                item, end = _decode(self.text, self.position)
+                if not (after := _AFTER_ITEM.match(self.text, end)):
+                    raise json.JSONDecodeError("Expecting ',' or ']'", "", 0)
+            except json.JSONDecodeError:
+                if len(self.text) - self.position > limits.MAX_LINE_LENGTH or not self._read_on():
+                    raise
+            else:
+                self.position = after.end()
+                return item, after[1] == "]"
+
+    def has_more(self) -> bool:
+        self._skip_space()
+        while self.position == len(self.text):
+            if not self._read_on():
+                return False
+        return True
+
+    def _read_on(self) -> bool:
+        more = self.stream.read(PIECE)
+        self.text, self.position = (self.text[self.position :] + more).lstrip(), 0
+        return bool(more)
+
+    def _skip_space(self) -> None:
+        self.position = _SPACE.match(self.text, self.position).end()  # type: ignore[union-attr]
