@@ -29,6 +29,8 @@ class Kind:
     role: Literal["system", "classifier", "lexicon", "vectors"] = "system"
     needs_data: bool = True
     trainable: bool = True
+    any_emotion: bool = False
+    """It has no emotions of its own, and still answers differently for each."""
 
     @property
     def module(self) -> ModuleType:
@@ -64,7 +66,7 @@ _KINDS = [
     Kind("emods", "generators.neural.kind", "EmoDS: lexicon attention and a classifier's guidance"),
     Kind("ecm", "generators.neural.kind", "The Emotional Chatting Machine"),
     Kind("emoemb", "generators.neural.kind", "Seq2Seq with an emotion embedding"),
-    Kind("seq2seq", "generators.neural.kind", "Seq2Seq with attention and no emotion"),
+    Kind("seq2seq", "generators.neural.kind", "Seq2Seq with attention and no emotion", any_emotion=True),
     Kind("markov", "generators.markov.kind", "Japanese utterances grown from a topic pair"),
     Kind("emoticons", "generators.emoticons.kind", "Another system, with emoticons", needs_data=False),
     Kind("canned", "generators.baselines.canned", "One fixed reply for each emotion"),
@@ -74,8 +76,14 @@ _KINDS = [
     Kind("presumer", "generators.markov.presumer_kind", "A Japanese emotion presumer", "classifier"),
     Kind("lexicon", "generators.parts.lexicon", "The words of each emotion", "lexicon", False),
     Kind("vectors", "generators.parts.vectors", "Word vectors", "vectors", False),
-    Kind("hosted", "generators.hosted.server_kind", "A chat model on a server", trainable=False),
-    Kind("hub", "generators.hosted.hub_kind", "A transformers chat model", trainable=False),
+    Kind(
+        "hosted",
+        "generators.hosted.server_kind",
+        "A chat model on a server",
+        trainable=False,
+        any_emotion=True,
+    ),
+    Kind("hub", "generators.hosted.hub_kind", "A transformers chat model", trainable=False, any_emotion=True),
 ]
 KINDS = {kind.name: kind for kind in _KINDS}
 SYSTEM_KINDS = [kind.name for kind in _KINDS if kind.role == "system"]

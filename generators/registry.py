@@ -1,4 +1,30 @@
 from evalsite.actions.registry import Action
 
-ACTIONS: list[Action] = []
+ACTIONS = [
+    Action(
+        "train",
+        "generators.actions.train:train",
+        "Train a system, a classifier, a lexicon or word vectors.",
+        title="Train a model",
+        queue="gpu",
+    ),
+    Action(
+        "generate",
+        "generators.actions.generate:generate",
+        "Store a system's responses to a dataset's test posts.",
+        title="Generate responses",
+        queue="cpu",
+    ),
+    Action("generate-parts", "generators.actions.generate:generate_parts", summary="", queue="cpu"),
+    Action("chat", "generators.actions.chat:chat", "One reply line for each line of standard input."),
+    Action(
+        "converse",
+        "generators.actions.converse:converse",
+        "Store conversations of a system with itself or another.",
+        title="Let systems talk",
+        queue="cpu",
+    ),
+]
 SYSTEMS = ["generators.stored"]
+JOB_PANELS = ["generators.web.training:job_panel"]
+STEP_CHECKS = [("train", "generators.training.order:check_step")]

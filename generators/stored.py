@@ -48,3 +48,24 @@ def check_search(model: TrainedModel, search: str | None) -> None:
     if search and search not in searches:
         advice = f"choose {listed(searches, 'or')}" if searches else "leave out --search"
         raise UserError(f"{model} has no search {quoted(search)}; {advice}.")
+
+
+def is_language_model(model: TrainedModel) -> bool:
+    return innermost(model).kind in _LANGUAGE_MODEL_KINDS
+
+
+def described(model: TrainedModel) -> str:
+    """For a methods paragraph."""
+    details = model.details
+    if "methods" in details:
+        return str(details["methods"])
+    changes = [f"{key}={value}" for key, value in sorted(details["order"]["set"].items())]
+    settings = ", ".join([f"preset {details['preset']}", *changes, f"seed {details['seed']}"])
+    if wrapped := details["parts"].get("system"):
+        return f"{model} is {wrapped} with {model.kind} ({settings}). {described(stored_system(wrapped))}"
+    return f"{model} is of the kind {model.kind} ({settings}), trained on {details['order']['data']}."
+
+
+def dependants(model: TrainedModel) -> list[TrainedModel]:
+    """The systems that it went into. They need it to run, or to be scored by a judge that had no part."""
+    return [system for system in systems() if model.name in system.details["parts"].values()]

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from generators.web import chat, models
+
+urlpatterns = [
+    path("systems/", models.systems, name="systems"),
+    path("systems/<name>/", models.model, name="model"),
+    path("systems/<name>/delete/", models.delete, name="delete-model"),
+    path("systems/<name>/chat/", chat.chat, name="chat"),
+    path("systems/<name>/conversation/", chat.conversation, name="conversation"),
+    path("systems/<name>/conversation/store/", chat.store, name="store-conversation"),
+]

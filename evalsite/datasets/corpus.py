@@ -1,15 +1,11 @@
-"""A dataset as the things that learn from it, and the systems that answer it, see it."""
+"""A dataset as the things that learn from it see it."""
 
-import random
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from evalsite import bulk, progress
 from evalsite.datasets.batches import changing
-from evalsite.errors import UserError
-from evalsite.models import Conversation, Dataset, Post, Response, Sentence
-from evalsite.models.datasets import Split
+from evalsite.models import Conversation, Dataset, Post, Sentence
 
 _PREDICTION_CHUNK = 50_000
 
@@ -23,16 +19,6 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.posts)
-
-
-@dataclass(frozen=True)
-class EvaluationPost:
-    id: int
-    text: str
-    context: list[str]
-    reference: str
-    emotions: list[str]
-    """What it is asked for by default: its reference's label, or what imported systems were asked."""
 
 
 def pairs(dataset: Dataset, split: str) -> Pairs:
@@ -70,50 +56,6 @@ def labelled_sentences(dataset: Dataset, split: str) -> tuple[list[str], list[st
         if dialogue not in cut
     ]
     return [text for text, _ in rows], [emotion for _, emotion in rows]
-
-
-def seen_pairs(dataset: Dataset) -> set[tuple[str, str]]:
-    """The post and reference of each training pair."""
-    return set(
-        Post.objects.filter(dataset=dataset, split=Split.TRAIN)
-        .values_list("text", "reference")
-        .iterator(10_000)
-    )
-
-
-def evaluation_posts(
-    dataset: Dataset, count: int | None = None, include_seen: bool = False
-) -> list[EvaluationPost]:
-    """The test posts, or all where there are no splits. A smaller count gives the start of the same order.
-
-    Public test sets repeat some training pairs word for word. Those are left out, unless `include_seen`.
-    """
-    splits = set(dataset.counts["pairs"])
-    if not splits & {Split.TEST, ""}:
-        raise UserError(f"{dataset} has no test posts; import some with --split test.")
-    posts = Post.objects.filter(dataset=dataset, split=Split.TEST if Split.TEST in splits else "").order_by(
-        "pk"
-    )
-    rows = list(posts.values_list("pk", "text", "context", "reference", "emotion", "predicted_emotion"))
-    random.Random(0).shuffle(rows)
-    if not include_seen:
-        seen = seen_pairs(dataset)
-        rows = [row for row in rows if (row[1], row[3]) not in seen]
-        if not rows:
-            raise UserError(f"Every test pair of {dataset} is also a training pair; import unseen ones.")
-    asked = _asked_of_imported_systems(dataset)
-    return [
-        EvaluationPost(pk, text, context, reference, [given] if given else asked.get(pk) or [predicted])
-        for pk, text, context, reference, given, predicted in rows[:count]
-    ]
-
-
-def _asked_of_imported_systems(dataset: Dataset) -> dict[int, list[str]]:
-    responses = Response.objects.filter(run__dataset=dataset, run__settings={}).exclude(emotion="")
-    asked = defaultdict(list)
-    for post, emotion in responses.values_list("post", "emotion").distinct().order_by("emotion"):
-        asked[post].append(emotion)
-    return asked
 
 
 def store_predictions(

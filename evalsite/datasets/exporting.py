@@ -5,7 +5,7 @@ from evalsite.actions.options import Option
 from evalsite.datasets.layouts import REFERENCE_COLUMNS, as_columns, context_cell
 from evalsite.datasets.stored import stored_responses
 from evalsite.errors import UserError
-from evalsite.models import Conversation, Dataset, Post, Sentence
+from evalsite.models import Conversation, Dataset, Post, Response, Sentence
 from evalsite.tables.table import Table
 from evalsite.wording import listed
 
@@ -50,7 +50,7 @@ def _responses(dataset: Dataset) -> dict[str, list[str]]:
     def of_posts(cells: list[str]) -> list[str]:
         return [cells[index] for index in indices]
 
-    return {
+    columns = {
         "id": of_posts(posts.keys),
         "split": of_posts(posts.splits),
         "context": of_posts(posts.contexts),
@@ -60,6 +60,13 @@ def _responses(dataset: Dataset) -> dict[str, list[str]]:
         "response": [text for system in systems for text in system.texts],
         **dict(zip(REFERENCE_COLUMNS, map(of_posts, posts.references), strict=False)),
     }
+    irregular = Response.objects.filter(run__dataset=dataset).exclude(status="")
+    if statuses := {
+        row[1:]: row[0] for row in irregular.values_list("status", "run__name", "post__key", "emotion")
+    }:
+        rows = zip(columns["system"], columns["id"], columns["emotion"], strict=True)
+        columns["status"] = [statuses.get(row, "") for row in rows]
+    return columns
 
 
 def _dialogues(dataset: Dataset) -> dict[str, list[str]]:

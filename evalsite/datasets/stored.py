@@ -1,6 +1,6 @@
 """A dataset's runs: reading their responses, and storing a new one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evalsite import bulk
@@ -84,16 +84,17 @@ def store_run(
     name: str,
     system: TrainedModel,
     settings: dict[str, Any],
-    rows: Sequence[tuple[int, str, str]],
+    rows: Iterable[tuple[int, str, str, str]],
 ) -> Run:
-    """`rows` are the post's id, the intended emotion and the response. A run replaces nothing."""
+    """`rows` are the post's id, the intended emotion, the response and its status. A run replaces nothing."""
     with new_batch(dataset, f"generate {system}") as batch:
         if Run.objects.filter(dataset=dataset, name=name).exists():
             raise UserError(f"{dataset} has a run named {quoted(name)} already; name this one with --as.")
         run = Run.including_unfinished.create(
-            dataset=dataset, batch=batch, name=name, system=system, settings=settings, size=len(rows)
+            dataset=dataset, batch=batch, name=name, system=system, settings=settings
         )
-        bulk.insert(
-            Response, ("batch", "run", "post", "emotion", "text"), ((batch.pk, run.pk, *row) for row in rows)
-        )
+        fields = ("batch", "run", "post", "emotion", "text", "status")
+        bulk.insert(Response, fields, ((batch.pk, run.pk, *row) for row in rows))
+        run.size = Response.including_unfinished.filter(run=run).count()
+        run.save(update_fields=["size"])
     return run

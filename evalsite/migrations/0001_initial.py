@@ -300,6 +300,7 @@ class Migration(migrations.Migration):
                 ),
                 ("emotion", models.TextField(default="")),
                 ("text", models.TextField()),
+                ("status", models.CharField(default="", max_length=8)),
                 (
                     "batch",
                     models.ForeignKey(

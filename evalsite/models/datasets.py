@@ -137,3 +137,5 @@ class Response(BatchRow):
     emotion = models.TextField(default="")
     """The intended emotion, if there was one."""
     text = models.TextField()
+    status = models.CharField(max_length=8, default="")
+    """`refused`, `empty` or `cut off`, where the system's answer was not an ordinary one."""

@@ -1,0 +1,1 @@
+"""A chain of actions in a TOML file."""

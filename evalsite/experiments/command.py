@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import click
+
+from evalsite.actions.options import Option
+from evalsite.actions.parameters import perform, result_type
+from evalsite.cli.output import Output
+from evalsite.cli.progress_bar import progress_bar
+from evalsite.experiments.ledger import Entry
+from evalsite.experiments.steps import Step, blamed_on, read_steps
+
+
+def experiment(
+    file: Annotated[Path, Option("A TOML file with a [[step]] for each command.", positional=True)],
+    set_: Annotated[
+        list[str] | None, Option("NAME=VALUE, for one of the file's variables.", commas=False)
+    ] = None,
+    dry_run: Annotated[bool, Option("Check the file, and list the steps that would run.")] = False,
+    again: Annotated[bool, Option("Run finished steps too.")] = False,
+) -> None:
+    """Run a chain of commands. The file is checked first, and finished steps are not repeated."""
+    steps = read_steps(file, set_ or ())
+    entries: list[Entry] = []
+    changed = False
+    for position, step in enumerate(steps, 1):
+        entries.append(entry := Entry(step, entries))
+        heading = f"[{position}/{len(steps)}] {step}"
+        if entry.is_finished and not again and (step.stores or not changed):
+            click.echo(f"{heading}: finished earlier", err=not dry_run)
+            continue
+        click.echo(heading, err=not dry_run)
+        changed |= step.stores
+        if not dry_run:
+            with blamed_on(file, step.number):
+                _run(step)
+            entry.record()
+
+
+def _run(step: Step) -> None:
+    with progress_bar():
+        result = perform(step.action, step.options)
+    for index, path in enumerate(step.outputs):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Output(result_type(step.action), output=path, plots=None if index else step.plots).write(result)
+        click.echo(f"Wrote {path}")
+    if not step.outputs:
+        Output(result_type(step.action), plots=step.plots).write(result)

@@ -1,0 +1,1 @@
+"""The commands and forms of this app."""

@@ -1,0 +1,44 @@
+"""Which emotions a system is asked for."""
+
+from collections.abc import Sequence
+
+from evalsite.emotions import NEUTRAL, emotion_name
+from evalsite.errors import UserError
+from evalsite.models import TrainedModel
+from evalsite.wording import listed, quoted
+
+ALL = "all"
+CONTEXT_TURNS = 12
+"""How much of a live conversation a system is sent."""
+USUAL_EMOTIONS = ("joy", "sadness", "anger", "disgust", "fear", "surprise", NEUTRAL)
+"""Offered for a system that accepts any emotion, where no dataset names some."""
+
+
+def emotions_of(model: TrainedModel) -> list[str]:
+    """Empty if it accepts any."""
+    return sorted(model.details["emotions"], key=lambda name: (name == NEUTRAL, name))
+
+
+def every_emotion(model: TrainedModel, otherwise: Sequence[str] = ()) -> list[str]:
+    trained_on = model.dataset.emotions if model.dataset else ()
+    return list(emotions_of(model) or otherwise or trained_on or USUAL_EMOTIONS)
+
+
+def plain_emotion(model: TrainedModel) -> str:
+    """What it is asked for when nobody chooses."""
+    known = emotions_of(model)
+    return NEUTRAL if NEUTRAL in known else next(iter(known), "")
+
+
+def chosen_emotions(model: TrainedModel, typed: str, otherwise: Sequence[str] = ()) -> list[str]:
+    """From `joy`, `joy,anger` or `all`."""
+    names = list(dict.fromkeys(filter(None, map(emotion_name, typed.split(",")))))
+    if names == [ALL]:
+        return every_emotion(model, otherwise)
+    known = emotions_of(model)
+    for name in names:
+        if known and name not in known:
+            raise UserError(
+                f"{model} has no emotion {quoted(name)}; choose {listed([*known, ALL], 'or', 40)}."
+            )
+    return names

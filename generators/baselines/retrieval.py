@@ -1,0 +1,63 @@
+"""Gives the reply to the nearest training post, among the replies that have the emotion."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from random import Random
+from typing import cast
+
+from evalsite import progress
+from evalsite.language import Language
+from evalsite.models import TrainedModel
+from evalsite.systems import Explanation, Reply, Request
+from generators.baselines.labelled import labelled_pairs
+from generators.baselines.nearest import PostIndex
+from generators.baselines.replies import Replies, Texts
+from generators.training.contract import Trained, Training
+
+TAKES = {"classifier"}
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    index: PostIndex
+    posts: Texts
+    replies: Replies
+
+    @property
+    def emotions(self) -> Sequence[str]:
+        return self.replies.emotions
+
+    def respond(
+        self, requests: Sequence[Request], *, search: str | None = None, seed: int = 0, explain: bool = False
+    ) -> Iterator[Reply]:
+        groups = [list(group) for _, group in groupby(requests, lambda request: request.post)]
+        draw = Random(seed)
+        for group, cosines in zip(groups, self.index.similarities([g[0].post for g in groups]), strict=True):
+            for request in group:
+                span = self.replies.span(request.emotion)
+                best = span[cosines[span.start : span.stop].argmax()]
+                if not cosines[best]:  # No word in common with any post.
+                    best = draw.choice(span)
+                facts = {"Nearest post": self.posts[best], "Cosine": f"{cosines[best]:.2f}"}
+                yield Reply(
+                    self.replies.texts[best], explanation=Explanation(facts=facts) if explain else None
+                )
+
+
+def train(training: Training) -> Trained:
+    found, parts = labelled_pairs(training)
+    progress.report("Indexing posts")
+    replies, order = Replies.grouped(found.responses, found.emotions)
+    posts = [found.posts[index] for index in order]
+    index = PostIndex.of(posts, cast(Language, training.dataset.language))
+    replies.save(training.folder)
+    index.save(training.folder / "index.safetensors")
+    Texts.of(posts).save(training.folder / "posts.safetensors")
+    return Trained(replies.emotions, parts, measurements={"Pairs": len(found), "Terms": len(index.terms)})
+
+
+def load(model: TrainedModel) -> Retrieval:
+    replies, posts = Replies.load(model.path), Texts.load(model.path / "posts.safetensors")
+    index = PostIndex.load(model.path / "index.safetensors", model.details["language"], len(posts))
+    return Retrieval(index, posts, replies)

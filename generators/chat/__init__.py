@@ -1,0 +1,1 @@
+"""Talking to systems: from a page, and one system with another."""

@@ -1,0 +1,77 @@
+"""The process that answers chat pages, so that no web process loads a model."""
+
+import threading
+import time
+from contextlib import suppress
+from functools import lru_cache
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Connection, Listener
+
+from evalsite.errors import UserError, cause_of
+from evalsite.files import write_atomically
+from evalsite.home import set_up_django
+from evalsite.processes import when_parent_leaves
+from evalsite.systems import System
+from generators.chat.wire import ANSWER, QUESTION, Answer, Question, address_file, shared_key
+
+IDLE_SECONDS = 600
+CACHED_SYSTEMS = 3
+
+_loading = threading.Lock()
+
+
+@lru_cache(CACHED_SYSTEMS)
+def _loaded(name: str, folder: str) -> tuple[System, threading.Lock]:
+    """The folder tells a system from an earlier one of its name. A system answers one post at a time."""
+    from generators.stored import load_system
+
+    return load_system(name), threading.Lock()
+
+
+def answer(question: Question) -> Answer:
+    try:
+        with _loading:
+            system, turn = _loaded(question.system, question.folder)
+        with turn:
+            replies = system.respond(
+                question.requests, search=question.search, seed=question.seed, explain=True
+            )
+            return Answer(list(replies))
+    except UserError as error:
+        return Answer([], str(error))
+    except Exception as error:
+        return Answer([], cause_of(error))
+
+
+class Server:
+    def __init__(self) -> None:
+        self.listener = Listener(authkey=shared_key(), backlog=16)
+        self.last_asked = time.monotonic()
+
+    def accept(self) -> None:
+        while True:
+            with suppress(AuthenticationError, EOFError, ConnectionError):
+                threading.Thread(target=self._serve, args=[self.listener.accept()], daemon=True).start()
+                self.last_asked = time.monotonic()
+
+    def _serve(self, page: Connection) -> None:
+        from django.db import connection
+
+        with page, suppress(EOFError, ConnectionError):
+            page.send_bytes(ANSWER.dump_json(answer(QUESTION.validate_json(page.recv_bytes()))))
+        connection.close()
+
+
+def main() -> None:
+    orphaned = threading.Event()
+    when_parent_leaves(orphaned.set)
+    set_up_django()
+    server = Server()
+    threading.Thread(target=server.accept, daemon=True).start()
+    write_atomically(address_file(), str(server.listener.address).encode())
+    while (left := server.last_asked + IDLE_SECONDS - time.monotonic()) > 0 and not orphaned.wait(left):
+        pass
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""What passes between a web process and the chat process."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from evalsite.home import home_path, secret_key
+from evalsite.systems import Reply, Request
+
+
+@dataclass(frozen=True)
+class Question:
+    system: str
+    folder: str
+    requests: list[Request]
+    search: str | None
+    seed: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    replies: list[Reply]
+    error: str = ""
+
+
+QUESTION, ANSWER = TypeAdapter(Question), TypeAdapter(Answer)
+
+
+def address_file() -> Path:
+    """Names the socket of the one chat process that an installation's web processes share."""
+    return home_path() / "chat_address"
+
+
+def shared_key() -> bytes:
+    return f"chat {secret_key()}".encode()

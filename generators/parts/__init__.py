@@ -1,0 +1,1 @@
+"""The kinds that `metrics` trains: classifiers, lexicons and vectors."""

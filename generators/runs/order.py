@@ -1,0 +1,97 @@
+"""The options of one `generate` command, and the requests that they come to."""
+
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalsite.datasets.evaluation import EvaluationPost, TrainingPairs, evaluation_posts
+from evalsite.errors import UserError
+from evalsite.models import Dataset, TrainedModel
+from evalsite.models.datasets import HUMAN
+from evalsite.models.named import check_name
+from evalsite.systems import Request
+from evalsite.wording import counted, listed
+from generators.asking import chosen_emotions, emotions_of
+from generators.stored import check_search, innermost, stored_system
+
+_CHANCE_OVERLAP = 0.02
+"""Two corpora share this many pairs, such as greetings, without one being a copy of the other."""
+
+
+@dataclass(frozen=True)
+class RunOrder:
+    model: TrainedModel
+    dataset: Dataset
+    name: str
+    posts: int | None
+    emotions: list[str]
+    """If empty, each post is asked for the emotion of its reference."""
+    search: str | None
+    seed: int
+    include_seen: bool
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Filled by `requests`: the references' emotions that the system cannot be asked for."""
+
+    @classmethod
+    def checked(
+        cls,
+        system: str,
+        data: str,
+        name: str,
+        posts: int | None,
+        emotion: str | None,
+        search: str | None,
+        seed: int,
+        include_seen: bool,
+    ) -> "RunOrder":
+        model, dataset = stored_system(system), Dataset.named(data)
+        check_name(name)
+        if name == HUMAN:
+            raise UserError(f"The name {HUMAN} stands for the references; name this run with --as.")
+        search = search and search.lower()
+        check_search(model, search)
+        emotions = chosen_emotions(model, emotion or "", dataset.emotions)
+        return cls(model, dataset, name, posts, emotions, search, seed, include_seen)
+
+    def as_json(self) -> dict[str, Any]:
+        """Equal for two commands that ask for the same run."""
+        return {
+            "system": [self.model.name, self.model.folder],
+            "posts": self.posts,
+            "emotions": sorted(self.emotions),
+            "search": self.search,
+            "seed": self.seed,
+            "include-seen": self.include_seen,
+        }
+
+    def requests(self) -> Iterator[tuple[int, list[Request]]]:
+        """Each post's id, with what is asked of it."""
+        known, trained_on = set(emotions_of(self.model)), self._pairs_trained_on_elsewhere()
+        total = answered = seen = 0
+        for post in evaluation_posts(self.dataset, self.posts, self.include_seen):
+            total, seen = total + 1, seen + ((post.text, post.reference) in trained_on)
+            if emotions := self.emotions or self._askable(post, known):
+                answered += 1
+                yield post.id, [Request(post.text, emotion, post.context) for emotion in emotions]
+        if seen > max(1, _CHANCE_OVERLAP * total):
+            raise UserError(
+                f"{self.model} was trained on {seen:,} of these {counted(total, 'post')}; "
+                "run it on others, or add --include-seen."
+            )
+        if not answered:
+            raise UserError(
+                f"No post of {self.dataset} has a reference with an emotion that {self.model} knows; "
+                f"give --emotion {listed(['all', *sorted(known)], 'or')}."
+            )
+
+    def _askable(self, post: EvaluationPost, known: set[str]) -> list[str]:
+        askable = [emotion for emotion in post.emotions if not known or emotion in known]
+        if not askable:
+            self.left_out[post.emotions[0] or "no label"] += 1
+        return askable
+
+    def _pairs_trained_on_elsewhere(self) -> Container[tuple[str, str]]:
+        """The dataset's own training pairs are left out for every system alike."""
+        source = innermost(self.model).dataset
+        return TrainingPairs(source) if source and source != self.dataset and not self.include_seen else set()

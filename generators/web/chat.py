@@ -1,0 +1,132 @@
+"""The chat pages: one post in every emotion, and a conversation that can be stored."""
+
+import secrets
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core import signing
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from evalsite.errors import UserError
+from evalsite.models import Conversation, Dataset, TrainedModel
+from evalsite.models.named import check_name
+from evalsite.systems import Reply, Request
+from generators.asking import CONTEXT_TURNS, every_emotion, plain_emotion
+from generators.chat.client import ask
+from generators.chat.transcripts import PERSON, Turn, store_conversations, turn
+from generators.chat.wire import Question
+from generators.kinds import KINDS
+from generators.stored import innermost, systems
+
+LONGEST_POST = 2_000
+MOST_TURNS = 200
+
+
+class PostForm(forms.Form):
+    post = forms.CharField(max_length=LONGEST_POST)
+    emotion = forms.ChoiceField(required=False)
+    search = forms.ChoiceField(required=False)
+
+    def __init__(self, model: TrainedModel, data: Any = None) -> None:
+        super().__init__(data, initial={"emotion": plain_emotion(model)})
+        self.model = model
+        writer = KINDS[innermost(model).kind]
+        self.emotions = every_emotion(model) if model.details["emotions"] or writer.any_emotion else []
+        self.searches = list(writer.searches)
+        unasked = [] if model.details["emotions"] else [("", "no emotion")]
+        self.fields["emotion"].choices = unasked + [(name, name) for name in self.emotions]  # type: ignore[attr-defined]
+        self.fields["search"].choices = [("", "its own")] + [(name, name) for name in self.searches]  # type: ignore[attr-defined]
+
+    def replies(self, emotions: list[str], context: list[str], seed: int) -> list[Reply]:
+        """None, and an error on the form, if the system did not answer."""
+        requests = [Request(self.cleaned_data["post"], emotion, context) for emotion in emotions]
+        try:
+            return ask(
+                Question(
+                    self.model.name, self.model.folder, requests, self.cleaned_data["search"] or None, seed
+                )
+            )
+        except UserError as error:
+            self.add_error(None, str(error))
+            return []
+
+
+def chat(request: HttpRequest, name: str) -> HttpResponse:
+    model = get_object_or_404(systems(), name=name)
+    form, rows = PostForm(model, request.POST or None), []
+    if form.is_valid():
+        emotions = form.emotions or [""]
+        rows = list(zip(emotions, form.replies(emotions, [], secrets.randbits(31)), strict=False))
+    explained = next(
+        (reply.explanation for _, reply in rows if reply.explanation and reply.explanation.words), None
+    )
+    context = {"model": model, "form": form, "rows": rows, "legend": explained}
+    return render(request, "generators/chat.html", context)
+
+
+def conversation(request: HttpRequest, name: str) -> HttpResponse:
+    model = get_object_or_404(systems(), name=name)
+    form, turns, latest = PostForm(model, request.POST or None), _turns(request, model), None
+    if len(turns) >= MOST_TURNS:
+        form.add_error(None, f"A conversation ends after {MOST_TURNS} turns; store it, or start again.")
+    if form.is_valid():
+        emotion = form.cleaned_data["emotion"] or plain_emotion(model)
+        context = [each["text"] for each in turns[-CONTEXT_TURNS:]]
+        for latest in form.replies([emotion], context, secrets.randbits(31)):
+            turns += [turn(PERSON, form.cleaned_data["post"]), turn(model.name, latest.text, emotion)]
+    return _conversation_page(request, form, turns, latest)
+
+
+@require_POST
+def store(request: HttpRequest, name: str) -> HttpResponse:
+    model = get_object_or_404(systems(), name=name)
+    turns, dataset_name = _turns(request, model), request.POST.get("dataset", "").strip()
+    if not turns:
+        return redirect("conversation", name)
+    topic = request.POST.get("topic", "").replace("\0", "").strip()[:200]
+    try:
+        dataset = _stored_once(dataset_name, model, topic, turns)
+    except UserError as error:
+        messages.error(request, str(error))
+        return _conversation_page(request, PostForm(model), turns, None)
+    messages.success(request, f"The conversation is stored in {dataset}.")
+    return redirect("conversation", name)
+
+
+def _stored_once(dataset_name: str, model: TrainedModel, topic: str, turns: list[Turn]) -> Dataset:
+    """Without a topic, each system's first conversation is `chat 1`, so that studies pair them in order."""
+    check_name(dataset_name)
+    earlier = Conversation.objects.filter(
+        dataset__name=dataset_name, system=model.name, batch__source="chat page"
+    )
+    if not earlier.filter(turns=turns).exists():
+        store_conversations(
+            dataset_name, model.name, "chat page", {topic or f"chat {earlier.count() + 1}": turns}
+        )
+    return Dataset.named(dataset_name)
+
+
+def _turns(request: HttpRequest, model: TrainedModel) -> list[Turn]:
+    """The page carries them, signed, so that no stored turn of a system was typed by a person."""
+    try:
+        return list(signing.loads(request.POST.get("turns", ""), salt=model.folder))
+    except signing.BadSignature:
+        return []
+
+
+def _conversation_page(
+    request: HttpRequest, form: PostForm, turns: list[Turn], latest: Reply | None
+) -> HttpResponse:
+    context = {
+        "model": form.model,
+        "form": form,
+        "turns": turns,
+        "signed_turns": signing.dumps(turns, salt=form.model.folder, compress=True),
+        "latest": latest,
+        "legend": latest and latest.explanation,
+        "datasets": Dataset.names(),
+    }
+    return render(request, "generators/conversation.html", context)
