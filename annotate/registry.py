@@ -1,3 +1,38 @@
+from dataclasses import replace
+
 from evalsite.actions.registry import Action
 
-ACTIONS: list[Action] = []
+
+def _study(word: str, target: str, summary: str, title: str = "") -> Action:
+    return Action(f"study {word}", f"annotate.{target}", summary, title)
+
+
+def _job(word: str, target: str, summary: str, title: str) -> Action:
+    return replace(_study(word, target, summary, title), queue="cpu")
+
+
+def _query(word: str, target: str, summary: str, title: str) -> Action:
+    return replace(_study(word, target, summary, title), reads_only=True)
+
+
+ACTIONS = [
+    _job("create", "actions.create:create", "Create a blind study and open it.", "Create a study"),
+    _study("invite", "actions.invite:invite", "Print one personal link a line.", "Invite annotators"),
+    _study("crowd", "actions.invite:crowd", "Print one open link for a crowd.", "Set up the crowd link"),
+    _query("report", "actions.results:report", "Report means, tests and agreement.", "Report on a study"),
+    _query("export", "actions.results:export", "Write a row for each judgment.", "Export judgments"),
+    _query("list", "actions.results:studies", "List the studies and their progress.", "List the studies"),
+    _query("annotators", "actions.results:annotators", "List pace and checks.", "List the annotators"),
+    _study("protocol", "actions.protocol:protocol", "Check a protocol, and print its TOML."),
+    _study("open", "actions.steering:open_study", "Open a draft, or open a study again.", "Open a study"),
+    _study("pause", "actions.steering:pause", "Hand out no more items for now.", "Pause a study"),
+    _study("close", "actions.steering:close", "End a study.", "Close a study"),
+    _job("top-up", "actions.steering:top_up", "Add posts or judgments.", "Top up a study"),
+    _job("clone", "actions.steering:clone", "Copy a study's items into a draft.", "Clone a study"),
+    _job("delete", "actions.steering:delete", "Delete a study for good.", "Delete a study"),
+    _study("exclude", "actions.people:exclude", "Leave an annotator out.", "Exclude an annotator"),
+    _study("reinstate", "actions.people:reinstate", "Undo an exclusion.", "Reinstate an annotator"),
+    _study("erase", "actions.people:erase", "Delete an annotator's data for good.", "Erase an annotator"),
+]
+
+RATING_SOURCES = ["annotate.results.ratings:response_ratings"]

@@ -1,3 +1,20 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from annotate.annotator.crowd import join
+from annotate.annotator.views import annotate
+from annotate.researcher import views
+from annotate.researcher.builder import builder
+from annotate.researcher.preview import preview
+
+urlpatterns = [
+    re_path(r"^a/(?P<token>[-\w]+)$", annotate, name="annotate"),
+    re_path(r"^join/(?P<token>[-\w]+)$", join, name="join"),
+    path("studies/", views.studies, name="studies"),
+    path("studies/<name>/", views.study, name="study"),
+    path("studies/<name>/annotators/", views.annotators, name="study-annotators"),
+    path("studies/<name>/remarks/", views.remarks, name="study-remarks"),
+    path("studies/<name>/report/", views.report, name="study-report"),
+    path("studies/<name>/export/", views.export, name="study-export"),
+    path("studies/<name>/preview/", preview, name="study-preview"),
+    path("protocols/", builder, name="builder"),
+]

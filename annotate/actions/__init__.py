@@ -1,0 +1,1 @@
+"""The `study` commands, which are also pages and endpoints."""

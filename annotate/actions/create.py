@@ -1,0 +1,102 @@
+from pathlib import Path
+from typing import Annotated
+
+from annotate.items.building import Normalise, choose_rounds, name_taken, new_seed, store_study
+from annotate.models import EVERYONE, Study
+from annotate.protocols.finding import protocol_names, protocol_source
+from annotate.protocols.reading import parse_protocol
+from annotate.protocols.schema import MAX_JUDGMENTS
+from evalsite.actions.options import Option, Outcome
+from evalsite.emotions import emotion_name
+from evalsite.errors import UserError
+from evalsite.models import Dataset
+from evalsite.models.named import check_name
+from evalsite.wording import counted, listed, quoted
+
+
+def create(
+    name: Annotated[str, Option("A name for the study. Annotators never see it.", positional=True)],
+    data: Annotated[
+        str, Option("The dataset whose responses are rated.", label="Dataset", choices=Dataset.names)
+    ],
+    protocol: Annotated[
+        Path | str, Option("A preset, a saved protocol or a TOML file.", choices=protocol_names)
+    ] = "content-emotion",
+    posts: Annotated[
+        int | None, Option("How many posts to draw. By default the protocol's number, or all.", minimum=1)
+    ] = None,
+    judgments: Annotated[
+        str | None,
+        Option("How many annotators answer each item, or `all`. By default the protocol's number."),
+    ] = None,
+    systems: Annotated[
+        list[str] | None, Option("By default all. `human` adds the references as one more system.")
+    ] = None,
+    emotions: Annotated[list[str] | None, Option("Only these intended emotions.")] = None,
+    draft: Annotated[bool, Option("Do not open it yet, so that you can preview it first.")] = False,
+    normalise: Annotated[
+        Normalise,
+        Option(
+            "Show all text in one style; `auto` does if case or spacing tells systems apart.", advanced=True
+        ),
+    ] = "auto",
+    seed: Annotated[int | None, Option("Draws the same posts again.", minimum=0, advanced=True)] = None,
+) -> Outcome:
+    """Create a study of a dataset's responses or conversations, and open it."""
+    check_name(name)
+    if Study.objects.filter(name=name).exists():
+        raise name_taken(name)
+    dataset = Dataset.named(data)
+    protocol_name = protocol.name if isinstance(protocol, Path) else protocol
+    parsed = parse_protocol(protocol_source(protocol), protocol_name)
+    study = Study(
+        name=name,
+        dataset=dataset,
+        language=dataset.language,
+        protocol_name=protocol_name,
+        systems=systems or [],
+        judgments=judgment_count(str(parsed.judgments if judgments is None else judgments)),
+        details={
+            "dataset": dataset.name,
+            "emotions": _emotions(dataset, emotions),
+            "seed": new_seed() if seed is None else seed,
+        },
+    )
+    rounds, parsed, notes = choose_rounds(study, parsed, posts or parsed.posts, normalise)
+    store_study(study, parsed, rounds, Study.State.DRAFT if draft else Study.State.OPEN)
+    return Outcome(" ".join([summary(study), *notes]), study.get_absolute_url())
+
+
+def judgment_count(typed: str) -> int:
+    if typed.strip().lower() == "all":
+        return EVERYONE
+    if not (typed.strip().isdecimal() and len(typed) < 9 and 1 <= int(typed) <= MAX_JUDGMENTS):
+        raise UserError(f"--judgments takes a number from 1 to {MAX_JUDGMENTS:,}, or the word all.")
+    return int(typed)
+
+
+def summary(study: Study) -> str:
+    details = study.details
+    noun = "conversation" if study.protocol.of_conversations else "post" if study.systems else "text"
+    posts = counted(details["posts"], noun)
+    if details["offered"] > details["posts"]:
+        posts = f"{details['posts']:,} of {counted(details['offered'], noun)}"
+    each = (
+        "each for every annotator" if study.asks_everyone else f"{counted(study.judgments, 'judgment')} each"
+    )
+    systems = f" and {counted(len(study.systems), 'system')}" if study.systems else ""
+    state = "is a draft" if study.state == Study.State.DRAFT else f"is {study.state}"
+    sentences = [f"{study} {state}: {counted(details['items'], 'item')} from {posts}{systems}, {each}."]
+    if shared := details["credited"] - details["items"]:
+        sentences.append(f"Identical responses are rated once, which saves {counted(shared, 'item')}.")
+    if details["identical"]:
+        sentences.append(f"It counts {counted(details['identical'], 'identical pair')} as tied, unseen.")
+    return " ".join(sentences)
+
+
+def _emotions(dataset: Dataset, typed: list[str] | None) -> list[str]:
+    for emotion in typed or ():
+        if emotion_name(emotion) not in dataset.emotions:
+            advice = f"choose from {listed(dataset.emotions)}" if dataset.emotions else "leave out --emotions"
+            raise UserError(f"{dataset} has no emotion {quoted(emotion)}; {advice}.")
+    return [emotion_name(emotion) for emotion in typed or ()]

@@ -1,0 +1,23 @@
+"""Options that several `study` commands share."""
+
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from annotate.models import Study
+from evalsite.actions.options import Option
+from evalsite.addresses import site_url
+from evalsite.errors import UserError
+
+StudyName = Annotated[str, Option("The study.", positional=True, label="Study", choices=Study.names)]
+BaseUrl = Annotated[
+    str | None,
+    Option("The address at which annotators reach this site. By default EVALSITE_URL.", command_only=True),
+]
+
+
+def base_of_links(base_url: str | None) -> str:
+    if base_url is None:
+        return site_url()
+    if not base_url.startswith(("http://", "https://")) or " " in base_url or not urlsplit(base_url).netloc:
+        raise UserError("--base-url takes an address such as https://lab.example.org.")
+    return base_url.rstrip("/")

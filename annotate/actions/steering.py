@@ -1,0 +1,100 @@
+"""Opening, pausing, closing, cloning, topping up and deleting a study."""
+
+from typing import Annotated
+
+from annotate.actions.create import judgment_count, summary
+from annotate.actions.options import StudyName
+from annotate.assignment.slots import count_surplus, locked, release, set_wanted
+from annotate.items.building import add_posts, clone_study, discard
+from annotate.models import Item, Study
+from evalsite.actions.options import Option, Outcome
+from evalsite.errors import UserError
+from evalsite.home import lock
+from evalsite.models.named import check_name
+from evalsite.wording import counted
+
+State = Study.State
+
+
+def open_study(name: StudyName) -> Outcome:
+    """Open a draft, or a study that was paused or closed."""
+    with locked(Study.named(name).pk) as study:
+        count_surplus(study)
+        return _set_state(study, State.OPEN, "is open.")
+
+
+def pause(name: StudyName) -> Outcome:
+    """Hand out no more items for now. Answers to those on a screen still count."""
+    with locked(Study.named(name).pk) as study:
+        if study.state not in (State.OPEN, State.PAUSED):
+            raise UserError(f"{study} is not open, so there is nothing to pause.")
+        return _set_state(study, State.PAUSED, "is paused; annotators are asked to come back later.")
+
+
+def close(name: StudyName) -> Outcome:
+    """End a study, so that its results stay as they are. An answer that still arrives is kept as surplus."""
+    with locked(Study.named(name).pk) as study:
+        release(study, study.annotators.all())
+        return _set_state(study, State.CLOSED, "is closed.")
+
+
+def _set_state(study: Study, state: str, words: str) -> Outcome:
+    study.state = state
+    study.save(update_fields=["state"])
+    return Outcome(f"{study} {words}", study.get_absolute_url())
+
+
+def clone(
+    name: StudyName, new_name: Annotated[str, Option("A name for the copy.", positional=True)]
+) -> Outcome:
+    """Make a draft with the same protocol and the same items, and no annotators or judgments."""
+    check_name(new_name)
+    copy = clone_study(_fixed_design(name), new_name)
+    return Outcome(summary(copy), copy.get_absolute_url())
+
+
+def top_up(
+    name: StudyName,
+    posts: Annotated[int | None, Option("How many more posts to draw from its dataset.", minimum=1)] = None,
+    judgments: Annotated[str | None, Option("A higher number of judgments for each item, or `all`.")] = None,
+) -> Outcome:
+    """Add posts to a study, or ask for more judgments of each item. What it has shown stays as it is."""
+    study = _fixed_design(name)
+    if posts is None and judgments is None:
+        raise UserError("Give --posts for more posts, or --judgments for more judgments of each item.")
+    wanted = study.judgments if judgments is None else judgment_count(str(judgments))
+    if wanted < study.judgments:
+        has = (
+            "asks every annotator"
+            if study.asks_everyone
+            else f"wants {counted(study.judgments, 'judgment')} of each item"
+        )
+        raise UserError(f"{study} {has} already; a top-up cannot lower that.")
+    if posts:
+        add_posts(study, posts)
+    with lock("building-studies"), locked(study.pk) as study:
+        if wanted > study.judgments:
+            study.judgments = wanted
+            study.save(update_fields=["judgments"])
+            set_wanted(study, study.items.filter(role=Item.Role.TASK), wanted)
+    return Outcome(summary(study), study.get_absolute_url())
+
+
+def delete(
+    name: StudyName, confirm: Annotated[str, Option("The study's name again. Its judgments go for good.")]
+) -> Outcome:
+    """Delete a study with its annotators and judgments."""
+    study = Study.named(name)
+    if confirm != study.name:
+        raise UserError(f"To delete {study} and its judgments for good, confirm it with its name.")
+    with lock("building-studies"):
+        with locked(study.pk) as study:
+            _set_state(study, State.BUILDING, "")
+        discard(study)
+    return Outcome(f"{name} is deleted.", "/studies/")
+
+
+def _fixed_design(name: str) -> Study:
+    if (study := Study.named(name)).plan:
+        raise UserError(f"{study} is adaptive, and its stopping rule fixes its posts; create a new study.")
+    return study

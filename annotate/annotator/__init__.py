@@ -1,0 +1,1 @@
+"""The pages that annotators see. A personal link is the only credential."""

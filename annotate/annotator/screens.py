@@ -1,0 +1,154 @@
+"""Items and questions as HTML. Only an item's text comes in here, so no system's name can go out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from annotate.annotator.phrases import phrases
+from annotate.models import Judgment, Study, parsed_protocol
+from annotate.protocols.questions import EMOTION_MARK, MAX_ANSWER_LENGTH, TIE, Question
+from annotate.protocols.schema import KnownItem, Protocol, Side
+from annotate.protocols.text import LANGUAGES, Text, in_language, language_of
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A protocol in one language. What is the same for every item is rendered once."""
+
+    protocol: Protocol
+    language: str
+    content_language: str
+    _blank_questions: dict[str, SafeString] = field(default_factory=dict)
+
+    @property
+    def say(self) -> dict[str, Any]:
+        return phrases(self.language)
+
+    @cached_property
+    def title(self) -> str:
+        return in_language(self.protocol.title, self.language)
+
+    def text(self, text: Text | None) -> dict[str, str]:
+        """A protocol may lack the page's language, and a screen reader must know."""
+        return {"text": in_language(text, self.language), "lang": language_of(text, self.language)}
+
+    @cached_property
+    def guide(self) -> SafeString:
+        examples = [
+            {
+                "shown": self.shown(example.context, example.emotion, example.sides),
+                "answers": self._worked_answers(example),
+                "explanation": self.text(example.explanation),
+            }
+            for example in self.protocol.examples
+        ]
+        instructions = self.text(self.protocol.instructions)
+        return self._render("guide", instructions=instructions, examples=examples, languages=LANGUAGES)
+
+    def judgment(self, judgment: Judgment) -> SafeString:
+        item = judgment.item
+        sides = item.sides[::-1] if judgment.swapped else item.sides
+        return self.fields(str(judgment.pk), item.context, item.emotion, sides, judgment.answers)
+
+    def fields(
+        self,
+        key: str,
+        context: Sequence[str],
+        emotion: str,
+        sides: Sequence[Side],
+        answers: Mapping[str, str] | None = None,
+        expected: Mapping[str, list[str]] | None = None,
+    ) -> SafeString:
+        """All of the form that changes from one item to the next."""
+        if answers:
+            questions = self._questions(emotion, answers, expected)
+        elif not (questions := self._blank_questions.get(emotion, SafeString())):
+            questions = self._blank_questions[emotion] = self._questions(emotion, {}, None)
+        shown = self.shown(context, emotion, sides)
+        return format_html('<input type="hidden" name="judgment" value="{}">{}{}', key, shown, questions)
+
+    def shown(self, context: Sequence[str], emotion: str, sides: Sequence[Side]) -> SafeString:
+        context = context if self.protocol.shows_post else ()
+        return self._render(
+            "shown",
+            lang=self.content_language,
+            earlier=context[:-1],
+            post=context[-1:],
+            emotion=self._emotion(emotion) if self.protocol.shows_emotion else "",
+            sides=zip(self._side_names, sides, strict=True),
+            of_conversations=self.protocol.of_conversations,
+        )
+
+    @cached_property
+    def _side_names(self) -> list[str]:
+        noun = self.say["conversation" if self.protocol.of_conversations else "response"]
+        if self.protocol.is_pair:
+            return [f"{noun} 1", f"{noun} 2"]
+        return [noun if self.protocol.shows_post or self.protocol.of_conversations else ""]
+
+    def _emotion(self, emotion: str) -> str:
+        return str(self.say["emotions"].get(emotion, emotion))
+
+    def _questions(
+        self, emotion: str, answers: Mapping[str, str], expected: Mapping[str, list[str]] | None
+    ) -> SafeString:
+        questions = [
+            {
+                "question": question,
+                "prompt": self._prompt(question, emotion),
+                "lang": language_of(question.prompt, self.language),
+                "options": self._options(question),
+                "answer": answers.get(question.name, ""),
+                "expected": (expected or {}).get(question.name, ()),
+            }
+            for question in self.protocol.questions
+        ]
+        return self._render("questions", questions=questions, marked=expected, max_length=MAX_ANSWER_LENGTH)
+
+    def _prompt(self, question: Question, emotion: str) -> SafeString:
+        prompt = escape(in_language(question.prompt, self.language))
+        return mark_safe(prompt.replace(EMOTION_MARK, format_html("<b>{}</b>", self._emotion(emotion))))
+
+    def _options(self, question: Question) -> list[dict[str, str]]:
+        options = []
+        for value in question.values:
+            if question.type == "preference":
+                meaning = self.say["tie"] if value == TIE else self._side_names[int(value) - 1]
+            else:
+                meaning = in_language(question.options[value], self.language)
+            key = question.keys.get(value, "")
+            # A scale's number is part of its meaning, also where no key can show it.
+            numbered = question.type == "scale" and key != value
+            options.append(
+                {"value": value, "key": key, "meaning": f"{value}: {meaning}" if numbered else meaning}
+            )
+        return options
+
+    def _worked_answers(self, example: KnownItem) -> list[tuple[SafeString, list[dict[str, str]]]]:
+        return [
+            (
+                self._prompt(question, example.emotion),
+                [each for each in self._options(question) if each["value"] in right],
+            )
+            for question in self.protocol.questions
+            if (right := example.answers.get(question.name))
+        ]
+
+    def _render(self, part: str, **context: Any) -> SafeString:
+        return render_to_string(
+            f"annotate/rate/{part}.html", context | {"say": self.say, "language": self.language}
+        )
+
+
+def screen_of(study: Study, language: str) -> Screen:
+    return _screen(study.frozen_protocol, language, study.language)
+
+
+@lru_cache(maxsize=64)
+def _screen(frozen_protocol: str, language: str, content_language: str) -> Screen:
+    return Screen(parsed_protocol(frozen_protocol), language, content_language)

@@ -1,0 +1,67 @@
+"""Adding, excluding and erasing annotators."""
+
+from collections.abc import Sequence
+
+from django.db.models import F
+
+from annotate.assignment.slots import Status, count_surplus, free_slots, lock_annotators, locked, release
+from annotate.models import Annotator, Study
+from annotate.protocols.schema import Protocol
+
+State = Annotator.State
+
+
+def add_annotators(study: Study, annotators: Sequence[Annotator]) -> None:
+    """Numbers and saves them. `study` is locked."""
+    for number, annotator in enumerate(annotators, study.invited + 1):
+        annotator.study, annotator.number = study, number
+        annotator.state = stage_after(None, study.protocol)
+    Annotator.objects.bulk_create(annotators)
+    study.invited += len(annotators)
+    study.save(update_fields=["invited"])
+
+
+def stage_after(stage: str | None, protocol: Protocol) -> str:
+    """Consent, practice and the comprehension check come before rating, if the protocol has them."""
+    stages = {
+        None: True,
+        State.CONSENTING: protocol.consent,
+        State.PRACTISING: protocol.practice,
+        State.QUALIFYING: protocol.comprehension,
+    }
+    later = list(stages)[list(stages).index(stage) + 1 :]  # type: ignore[arg-type]
+    return next((each for each in later if each and stages[each]), State.RATING)
+
+
+def exclude(annotator: Annotator, reason: str = "") -> None:
+    """Their judgments are kept, but no longer count, and their items go to others."""
+    with locked(annotator.study_id) as study:
+        _withdraw(study, annotator, reason)
+
+
+def reinstate(annotator: Annotator) -> None:
+    """Where somebody else has filled the slot meanwhile, their judgment becomes surplus."""
+    with locked(annotator.study_id) as study:
+        study.annotators.filter(pk=annotator.pk).update(excluded=False, exclusion_reason="")
+        restored = Status.COUNTED if annotator.kind == Annotator.Kind.MODEL else Status.SURPLUS
+        annotator.judgments.filter(status=Status.EXCLUDED).update(status=restored)
+        count_surplus(study)
+
+
+def erase(annotator: Annotator) -> None:
+    """Leaves nothing of them but the count of erased annotators."""
+    with locked(annotator.study_id) as study:
+        _withdraw(study, annotator, "")
+        if study.annotators.filter(pk=annotator.pk).delete()[0] and annotator.kind == Annotator.Kind.HUMAN:
+            Study.objects.filter(pk=study.pk).update(erased=F("erased") + 1)
+
+
+def _withdraw(study: Study, annotator: Annotator, reason: str) -> None:
+    one = study.annotators.filter(pk=annotator.pk)
+    lock_annotators(one)
+    one.update(excluded=True, exclusion_reason=reason)
+    release(study, one)
+    counted = list(annotator.judgments.filter(status=Status.COUNTED).values_list("item", flat=True))
+    annotator.judgments.filter(status__in=(Status.COUNTED, Status.SURPLUS)).update(status=Status.EXCLUDED)
+    if annotator.kind == Annotator.Kind.HUMAN:
+        free_slots(study, counted)

@@ -1,0 +1,101 @@
+"""An item has K slots, and a lease or a counted judgment holds one. Call these inside `locked`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F, Min, QuerySet
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from annotate.models import Annotator, Item, Judgment, Study
+
+Status = Judgment.Status
+_IDS_AT_ONCE = 10_000
+
+
+@contextmanager
+def locked(study_id: int) -> Iterator[Study]:
+    """A transaction in which nobody else takes or frees this study's slots."""
+    with transaction.atomic():
+        yield Study.including_unfinished.select_for_update(no_key=True).get(pk=study_id)
+
+
+def lock_annotators(annotators: QuerySet[Annotator]) -> list[Annotator]:
+    """Waits for the answers that they are saving."""
+    return list(annotators.select_for_update(no_key=True))
+
+
+def take_slot(item_id: int) -> bool:
+    return bool(Item.objects.filter(pk=item_id, taken__lt=F("wanted")).update(taken=F("taken") + 1))
+
+
+def free_slots(study: Study, item_ids: Iterable[int]) -> None:
+    """One slot for each time that an item is named."""
+    by_count = defaultdict(list)
+    for item_id, count in Counter(item_ids).items():
+        by_count[count].append(item_id)
+    for count, ids in by_count.items():
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            items = Item.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
+            items.update(taken=F("taken") - count)
+            _offer_again(study, items)
+    if by_count:
+        count_surplus(study)
+
+
+def set_wanted(study: Study, items: QuerySet[Item], wanted: int) -> None:
+    """Gives items a new K. With 0 they are retired: only those on somebody's screen are still answered."""
+    if wanted:
+        _offer_again(study, items)
+        items.update(wanted=Greatest(wanted, "taken"))
+        count_surplus(study)
+        return
+    holders = lock_annotators(study.annotators.filter(holding=True))
+    unsent = leases_of(holders).filter(item__in=items, pk__gt=F("annotator__sent"))
+    withdrawn = dict(unsent.values_list("pk", "item"))
+    items.update(wanted=0)
+    Judgment.objects.filter(pk__in=withdrawn).delete()
+    free_slots(study, withdrawn.values())
+
+
+def count_surplus(study: Study) -> None:
+    """An answer that came too late takes a slot that has become free, since its annotator cannot."""
+    late = Judgment.objects.filter(
+        annotator__in=study.annotators.filter(excluded=False).values("pk"), status=Status.SURPLUS
+    )
+    for pk, item_id, annotator_id in (
+        late.filter(item__taken__lt=F("item__wanted")).order_by("time").values_list("pk", "item", "annotator")
+    ):
+        if take_slot(item_id):
+            lock_annotators(Annotator.objects.filter(pk=annotator_id))
+            Judgment.objects.filter(pk=pk).update(status=Status.COUNTED)
+
+
+def leases_of(annotators: Iterable[Annotator] | QuerySet[Annotator]) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(annotator__in=annotators, status=Status.LEASED)
+
+
+def release(study: Study, annotators: QuerySet[Annotator]) -> None:
+    """Their leases go back. Those that a browser was given stay as expired, and can still be answered."""
+    holders = lock_annotators(annotators.filter(holding=True))
+    if not holders:
+        return
+    leases = leases_of(holders)
+    item_ids = list(leases.values_list("item", flat=True))
+    leases.filter(pk__gt=F("annotator__sent")).delete()
+    leases.update(status=Status.EXPIRED)
+    Annotator.objects.filter(pk__in=[holder.pk for holder in holders]).update(holding=False)
+    free_slots(study, item_ids)
+
+
+def expiry_line(study: Study) -> datetime:
+    """Somebody who was last seen before this has left."""
+    return timezone.now() - timedelta(minutes=study.protocol.lease_minutes)
+
+
+def _offer_again(study: Study, items: QuerySet[Item]) -> None:
+    if first := items.filter(round__gt=0).aggregate(first=Min("round"))["first"]:
+        study.annotators.filter(next_round__gt=first).update(next_round=first)

@@ -1,0 +1,79 @@
+"""Formatting must not tell the systems apart. No Django here."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from annotate.items.rounds import Round
+from annotate.protocols.schema import Side
+from evalsite.language import Language
+
+_SAMPLE = 500
+_TELLING_GAP = 0.5
+_HABITS = [
+    re.compile(r"^\W*[a-z]"),
+    re.compile(r"\w [.,!?。，！？](?!\w)"),
+    re.compile("[\u3040-\u30ff\u3400-\u9fff] [\u3040-\u30ff\u3400-\u9fff]"),
+]
+"""No capital at the start, a space before punctuation, and spaces between Chinese or Japanese words."""
+
+
+def formatting_tells(rounds: Sequence[Round]) -> bool:
+    """Whether one system mostly has a habit that another mostly lacks."""
+    texts = _by_system(rounds[:_SAMPLE])
+    for habit in _HABITS:
+        shares = [sum(map(bool, map(habit.search, own))) / len(own) for own in texts.values() if own]
+        if shares and max(shares) - min(shares) > _TELLING_GAP:
+            return True
+    return False
+
+
+def self_naming(rounds: Sequence[Round]) -> list[str]:
+    """Systems whose own name is in their texts and in no other's. No formatting can hide that."""
+    joined = {system: "\n".join(own).casefold() for system, own in _by_system(rounds[:_SAMPLE]).items()}
+    return [
+        system
+        for system in joined
+        if len(system) > 3 and [other for other in joined if system.casefold() in joined[other]] == [system]
+    ]
+
+
+def normalise_rounds(rounds: Sequence[Round], language: Language) -> None:
+    from metrics.tokens import normalise
+
+    normal: dict[str, str] = {}
+    # System by system: whether text comes already segmented is judged from all of it.
+    for own in _by_system(rounds).values():
+        unspaced = (
+            own
+            if language == "en"
+            else [_HABITS[2].sub(_joined, _HABITS[2].sub(_joined, text)) for text in own]
+        )
+        normal.update(zip(own, normalise(unspaced, language), strict=True))
+    rewrite(rounds, lambda text: normal.get(text, text))
+
+
+def rewrite(rounds: Sequence[Round], change: Callable[[str], str]) -> None:
+    for each in rounds:
+        each.sides = {
+            system: change(side)
+            if isinstance(side, str)
+            else [[speaker, change(text)] for speaker, text in side]
+            for system, side in each.sides.items()
+        }
+
+
+def _joined(pair: re.Match[str]) -> str:
+    return pair[0].replace(" ", "")
+
+
+def _by_system(rounds: Sequence[Round]) -> dict[str, list[str]]:
+    texts = defaultdict(list)
+    for each in rounds:
+        for system, side in each.sides.items():
+            texts[system] += filter(None, _texts(side))
+    return texts
+
+
+def _texts(side: Side) -> Iterator[str]:
+    yield from [side] if isinstance(side, str) else (text for _, text in side)

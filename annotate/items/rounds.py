@@ -1,0 +1,63 @@
+"""A round is what every system gave for one post and emotion. Here it becomes items. No Django here."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+from random import Random
+from typing import NamedTuple
+
+from annotate.protocols.schema import Side
+
+
+@dataclass(slots=True)
+class Round:
+    source: int
+    key: str
+    emotion: str
+    context: list[str]
+    sides: dict[str, Side]
+    """By system, in the study's order."""
+
+
+class Draft(NamedTuple):
+    round: Round
+    number: int
+    sides: list[Side]
+    credits: list[list[str]]
+    starts_swapped: bool = False
+    identical: bool = False
+
+
+def single_items(rounds: Sequence[Round], first_number: int) -> Iterator[Draft]:
+    for number, each in enumerate(rounds, first_number):
+        for side, systems in _distinct(each):
+            yield Draft(each, number, [side], [[system] for system in systems])
+
+
+def pair_items(rounds: Sequence[Round], first_number: int, random: Random) -> Iterator[Draft]:
+    """Each pair of systems starts on either side in turn."""
+    lean = Counter[tuple[str, str]]()
+    for number, each in enumerate(rounds, first_number):
+        distinct = _distinct(each)
+        for side, systems in distinct:
+            if len(systems) > 1:
+                yield Draft(each, number, [side, side], _listed(combinations(systems, 2)), identical=True)
+        for (first, firsts), (second, seconds) in combinations(distinct, 2):
+            pairs = list(product(firsts, seconds))
+            ahead = sum(lean[a, b] - lean[b, a] for a, b in pairs)
+            swapped = ahead > 0 if ahead else random.random() < 0.5
+            lean.update((b, a) if swapped else (a, b) for a, b in pairs)
+            yield Draft(each, number, [first, second], _listed(pairs), starts_swapped=swapped)
+
+
+def _distinct(each: Round) -> list[tuple[Side, list[str]]]:
+    """Each different text, with the systems that gave it."""
+    found: dict[str, tuple[Side, list[str]]] = {}
+    for system, side in each.sides.items():
+        found.setdefault(side if isinstance(side, str) else repr(side), (side, []))[1].append(system)
+    return list(found.values())
+
+
+def _listed(pairs: Iterable[tuple[str, str]]) -> list[list[str]]:
+    return [list(pair) for pair in pairs]

@@ -1,0 +1,170 @@
+"""The rounds that a dataset offers: those that every chosen system has."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from string import ascii_uppercase
+
+from annotate.items.rounds import Round
+from annotate.protocols.schema import Protocol, Side
+from evalsite.datasets.stored import runs_named
+from evalsite.errors import UserError
+from evalsite.models import Conversation, Dataset, Post, Response, Run, Sentence
+from evalsite.models.datasets import HUMAN
+from evalsite.wording import counted, listed, quoted
+
+_IDS_AT_ONCE = 10_000
+
+Cells = dict[str, dict[str, Side]]
+"""One post's texts, by emotion and then by system. The empty emotion is none."""
+
+
+@dataclass
+class Offer:
+    systems: list[str]
+    posts: list[list[Round]]
+    """The rounds of each post."""
+    notes: list[str] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    """What the runs say of how they were made."""
+
+
+def offer_of(
+    dataset: Dataset,
+    protocol: Protocol,
+    systems: Sequence[str] | None,
+    emotions: Collection[str],
+    random: Random,
+) -> Offer:
+    if protocol.of_conversations:
+        return _conversations(dataset, protocol, systems, random)
+    if not protocol.shows_post and dataset.counts.get("sentences") and not dataset.counts.get("responses"):
+        return _sentences(dataset)
+    return _responses(dataset, systems, emotions)
+
+
+def add_contexts(rounds: Sequence[Round]) -> None:
+    """Only the posts that were chosen are read."""
+    ids, posts = sorted({each.source for each in rounds}), {}
+    for start in range(0, len(ids), _IDS_AT_ONCE):
+        some = Post.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
+        for pk, key, context, text in some.values_list("pk", "key", "context", "text"):
+            posts[pk] = key, [*context, text]
+    for each in rounds:
+        each.key, each.context = posts[each.source]
+
+
+def _responses(dataset: Dataset, names: Sequence[str] | None, emotions: Collection[str]) -> Offer:
+    runs = runs_named(dataset, names)
+    systems = list(dict.fromkeys(names or [run.name for run in runs]))
+    texts: dict[int, Cells] = defaultdict(lambda: defaultdict(dict))
+    for run in runs:
+        for post, emotion, text in Response.objects.filter(run=run).values_list("post", "emotion", "text"):
+            texts[post][emotion][run.name] = text
+    if len(runs) < len(systems):
+        _add_references(dataset, runs, texts)
+    offered = [_rounds_of(post, texts[post], emotions) for post in sorted(texts)]
+    whole = [[each for each in rounds if len(each.sides) == len(systems)] for rounds in offered]
+    offer = Offer(systems, [rounds for rounds in whole if rounds])
+    offer.methods = [run.settings["methods"] for run in runs if run.settings.get("methods")]
+    if not offer.posts:
+        raise UserError(
+            f"In {dataset}, no post{' with these emotions' if emotions else ''} was answered by all of "
+            f"{listed(systems)}; choose other --systems{' or --emotions' if emotions else ''}."
+        )
+    if lacking := sum(map(len, offered)) - sum(map(len, whole)):
+        offer.notes.append(
+            f"{counted(lacking, 'pair')} of a post and an emotion lacked a system, and stayed out."
+        )
+    return offer
+
+
+def _add_references(dataset: Dataset, runs: list[Run], texts: dict[int, Cells]) -> None:
+    answered = Response.objects.filter(run__in=runs or runs_named(dataset, None)).values("post")
+    posts = Post.objects.filter(pk__in=answered).exclude(reference="")
+    rows = list(posts.values_list("pk", "reference", "emotion", "predicted_emotion"))
+    if not rows:
+        raise UserError(f"{dataset} has no references; leave out {HUMAN}, or import a reference column.")
+    for post, reference, given, predicted in rows:
+        cells = texts[post]
+        asked_for_none = bool(cells) and not any(cells)
+        cells["" if asked_for_none else given or predicted][HUMAN] = reference
+
+
+def _rounds_of(post: int, cells: Cells, emotions: Collection[str]) -> list[Round]:
+    """A response without an intended emotion stands for each, or its lack of one would give it away."""
+    unasked = cells.get("", {})
+    named = sorted(emotion for emotion in cells if emotion) or [""]
+    return [
+        Round(post, "", emotion, [], unasked | cells[emotion])
+        for emotion in named
+        if not emotions or emotion in emotions
+    ]
+
+
+def _sentences(dataset: Dataset) -> Offer:
+    rows = Sentence.objects.filter(dataset=dataset).order_by("-pk").values_list("text", "pk")
+    first_ids = sorted((pk, text) for text, pk in dict(rows).items())
+    return Offer(
+        [], [[Round(pk, str(number), "", [], {"": text})] for number, (pk, text) in enumerate(first_ids, 1)]
+    )
+
+
+def _conversations(
+    dataset: Dataset, protocol: Protocol, names: Sequence[str] | None, random: Random
+) -> Offer:
+    ids: dict[str, dict[str, int]] = defaultdict(dict)
+    stored = Conversation.objects.filter(dataset=dataset)
+    for pk, system, key in stored.order_by("pk").values_list("pk", "system", "key"):
+        known = ids[system or HUMAN]
+        known[f"{key} ({pk})" if key in known else key] = pk
+    if not ids:
+        raise UserError(
+            f"{dataset} has no conversations; import a file with dialogue, text and system columns."
+        )
+    systems = list(dict.fromkeys(names or [name for name in ids if name != HUMAN or len(ids) <= 2]))
+    for name in systems:
+        if name not in ids:
+            raise UserError(
+                f"{dataset} has no conversations of {quoted(name)}; choose from {listed(ids, 'or')}."
+            )
+    matched, note = _matched([ids[name] for name in systems], random)
+    turns = dict(stored.filter(system__in=systems + [""] * (HUMAN in systems)).values_list("pk", "turns"))
+    posts = [
+        [
+            Round(
+                pks[0],
+                key,
+                "",
+                [],
+                {name: _fragment(turns[pk], protocol) for name, pk in zip(systems, pks, strict=True)},
+            )
+        ]
+        for key, pks in matched.items()
+    ]
+    return Offer(systems, posts, [note] if note else [])
+
+
+def _matched(ids: list[dict[str, int]], random: Random) -> tuple[dict[str, list[int]], str]:
+    """By their dialogue ids where the systems share some, and otherwise at random."""
+    matched = {key: [each[key] for each in ids] for key in ids[0] if all(key in each for each in ids)}
+    if matched:
+        unmatched = sum(map(len, ids)) - len(matched) * len(ids)
+        note = f"{counted(unmatched, 'conversation')} had an id that some system lacks, and stayed out."
+        return matched, note if unmatched else ""
+    drawn = zip(*(random.sample(list(each.values()), len(each)) for each in ids), strict=False)
+    note = "The systems share no dialogue ids, so their conversations were matched at random."
+    return {str(number): list(pks) for number, pks in enumerate(drawn, 1)}, note
+
+
+def _fragment(turns: list[dict[str, str]], protocol: Protocol) -> Side:
+    """Speakers become A and B, since their names may be a system's."""
+    letters: dict[str, str] = {}
+    return [
+        [
+            letters.setdefault(turn["speaker"] or f"#{number % 2}", ascii_uppercase[len(letters) % 26]),
+            turn["text"],
+        ]
+        for number, turn in enumerate(turns[: protocol.turns])
+    ]

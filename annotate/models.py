@@ -1,0 +1,247 @@
+"""A study keeps its own copy of all that it shows, so nothing that happens to a dataset can change it."""
+
+import re
+import secrets
+from functools import lru_cache
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from evalsite.models import Dataset
+from evalsite.models.named import Named
+
+if TYPE_CHECKING:
+    from annotate.protocols.schema import Protocol
+
+EVERYONE = 1_000_000
+"""The judgments wanted of an item that every annotator answers."""
+
+
+def new_token() -> str:
+    # Letters and digits only: mail programs cut a link that ends in a dash.
+    return secrets.token_hex(16)
+
+
+@lru_cache(maxsize=64)
+def parsed_protocol(frozen: str) -> "Protocol":
+    from annotate.protocols.schema import Protocol
+
+    return Protocol.model_validate_json(frozen)
+
+
+class SavedProtocol(Named):
+    """One that was built on a page."""
+
+    source = models.TextField()
+
+    class Meta:
+        verbose_name = "protocol"
+
+
+class _Built(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().exclude(state=Study.State.BUILDING)
+
+
+class Study(Named):
+    class State(models.TextChoices):
+        BUILDING = "building"
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    state = models.CharField(max_length=8, choices=State, default=State.BUILDING)
+    protocol_name = models.TextField()
+    frozen_protocol = models.TextField()
+    """JSON, kept as text so that options keep their order."""
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="studies")
+    language = models.CharField(max_length=8)
+    systems = models.JSONField(default=list)
+    judgments = models.PositiveIntegerField()
+    """K, for items that are added. An item's own is `Item.wanted`."""
+    rounds = models.PositiveIntegerField(default=0)
+    """Items of later rounds are still being written."""
+    details = models.JSONField(default=dict)
+    """How its items were chosen, and how many there are."""
+    plan = models.JSONField(default=dict)
+    """The stopping rule of an adaptive study."""
+    invited = models.PositiveIntegerField(default=0)
+    erased = models.PositiveIntegerField(default=0)
+
+    objects: ClassVar[models.Manager[Self]] = _Built()  # type: ignore[assignment]
+    including_unfinished: ClassVar[models.Manager[Self]] = models.Manager()
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.name])
+
+    @property
+    def protocol(self) -> "Protocol":
+        return parsed_protocol(self.frozen_protocol)
+
+    @property
+    def asks_everyone(self) -> bool:
+        return self.judgments == EVERYONE
+
+
+class CrowdLink(models.Model):
+    """The one open link of a study, for a crowd platform."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="crowd")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    parameter = models.CharField(max_length=40)
+    quota = models.PositiveIntegerField(null=True)
+    completion_code = models.CharField(max_length=40)
+    screen_out_code = models.CharField(max_length=40)
+
+    def get_absolute_url(self) -> str:
+        return reverse("join", args=[self.token])
+
+
+class Item(models.Model):
+    class Role(models.TextChoices):
+        TASK = "task"
+        IDENTICAL = "identical"
+        """A pair with one text on both sides: a tie that is never shown."""
+        CHECK = "check"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
+    role = models.CharField(max_length=9, choices=Role, default=Role.TASK)
+    round = models.PositiveIntegerField()
+    """All systems' items for one post and emotion share a round. Rounds are drawn in a random order,
+    from 1; attention checks are in round 0."""
+    source = models.BigIntegerField()
+    """The id of the post, conversation or sentence; for a check, its place in the protocol."""
+    post_key = models.TextField()
+    emotion = models.TextField()
+    context = models.JSONField()
+    """The earlier turns, then the post."""
+    sides = models.JSONField()
+    """One `Side`, or two."""
+    credits = models.JSONField()
+    """For each system or pair of systems that gave this text, their names in the order of `sides`."""
+    starts_swapped = models.BooleanField(default=False)
+    wanted = models.PositiveIntegerField()
+    """Its K. An item that is retired wants none, and keeps what it has."""
+    taken = models.PositiveIntegerField(default=0)
+    """Slots: people's leases and counted judgments."""
+
+    class Meta:
+        constraints = (
+            models.CheckConstraint(condition=Q(taken__lte=F("wanted")) | Q(wanted=0), name="at_most_k"),
+        )
+        indexes = (
+            models.Index(fields=["study", "round"], condition=Q(taken__lt=F("wanted")), name="open_items"),
+            models.Index(fields=["study", "round"]),
+            models.Index(fields=["source"]),
+        )
+
+
+class Annotator(models.Model):
+    class Kind(models.TextChoices):
+        HUMAN = "human"
+        MODEL = "model"
+
+    class State(models.TextChoices):
+        CONSENTING = "consenting"
+        PRACTISING = "practising"
+        QUALIFYING = "qualifying"
+        RATING = "rating"
+        DECLINED = "declined"
+        SCREENED_OUT = "screened out"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="annotators", db_index=False)
+    number = models.PositiveIntegerField()
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    kind = models.CharField(max_length=5, choices=Kind, default=Kind.HUMAN)
+    name = models.CharField(max_length=200, default="")
+    """What the researcher calls them, or their id on a crowd platform."""
+    from_crowd = models.BooleanField(default=False)
+    quota = models.PositiveIntegerField(null=True)
+    language = models.CharField(max_length=8, default="")
+
+    state = models.CharField(max_length=12, choices=State, default=State.RATING)
+    excluded = models.BooleanField(default=False)
+    exclusion_reason = models.TextField(default="")
+    consented = models.DateTimeField(null=True)
+    practised = models.PositiveIntegerField(default=0)
+    failed_attempts = models.PositiveIntegerField(default=0)
+
+    next_round = models.PositiveIntegerField(default=1)
+    """No earlier round has an item for them, so the search for one starts here."""
+    sent = models.BigIntegerField(default=0)
+    """The id of the last judgment that their browser was given. Later ones may still go to others."""
+    holding = models.BooleanField(default=False)
+    """Whether they may hold leases. These expire once they have not been `seen` for a while."""
+    seen = models.DateTimeField(null=True)
+    answered = models.PositiveIntegerField(default=0)
+    expected = models.PositiveIntegerField(default=0)
+    """How many items they will have answered in the end, as last estimated."""
+    seconds = models.FloatField(default=0)
+    """Spent on their answers, without the breaks."""
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["study", "number"], name="one_annotator_per_number"),
+            models.UniqueConstraint(
+                fields=["study", "kind", "from_crowd", "name"],
+                condition=~Q(name=""),
+                name="one_annotator_per_name",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotate", args=[self.token])
+
+    @property
+    def pseudonym(self) -> str:
+        return self.name if self.kind == self.Kind.MODEL else f"A{self.number:03}"
+
+    @staticmethod
+    def number_in(pseudonym: str) -> int | None:
+        match = re.fullmatch(r"[Aa]([0-9]{3,9})", pseudonym)
+        return int(match[1]) if match else None
+
+
+class Judgment(models.Model):
+    """Starts as a lease, and is filled in by the answer. An annotator meets theirs in the order of ids."""
+
+    class Status(models.TextChoices):
+        LEASED = "leased"
+        EXPIRED = "expired"
+        SKIPPED = "skipped"
+        COUNTED = "counted"
+        SURPLUS = "surplus"
+        EXCLUDED = "excluded"
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+", db_index=False)
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="judgments", db_index=False)
+    repeat = models.PositiveSmallIntegerField(default=0)
+    """1 for a model's second look at a pair, with the sides swapped. People see an item once."""
+    status = models.CharField(max_length=8, choices=Status, default=Status.LEASED)
+    swapped = models.BooleanField(default=False)
+    answers = models.JSONField(null=True)
+    """By question, as the form gave them: a preference names the side, and not the system."""
+    flagged = models.BooleanField(default=False)
+    seconds = models.FloatField(null=True)
+    time = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["item", "annotator", "repeat"], name="asked_once"),)
+        indexes = (models.Index(fields=["annotator", "status", "id"]),)
+
+
+class Revision(models.Model):
+    """What a judgment said before its annotator changed it."""
+
+    judgment = models.ForeignKey(Judgment, models.CASCADE, related_name="revisions")
+    answers = models.JSONField()
+    time = models.DateTimeField()

@@ -1,0 +1,162 @@
+"""What a protocol holds. docs/protocols.md describes each key."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from annotate.protocols.questions import Question, Strict
+from annotate.protocols.text import Text
+from evalsite.wording import listed, quoted
+
+ItemKind = Literal["response", "response-pair", "conversation", "conversation-pair"]
+MAX_JUDGMENTS = 1_000
+
+Side = str | list[list[str]]
+"""A response, or a conversation as a speaker and a text for each turn."""
+
+_SHOWN_AS: dict[str, str] = {
+    "response": "response",
+    "response-pair": "responses",
+    "conversation": "conversation",
+    "conversation-pair": "conversations",
+}
+
+
+def _as_values(given: object) -> list[str]:
+    return [str(each) for each in (given if isinstance(given, list) else [given])]
+
+
+def _judgment_count(given: object) -> object:
+    if given != "all" and not (type(given) is int and 1 <= given <= MAX_JUDGMENTS):
+        raise ValueError(f'it must be a number from 1 to {MAX_JUDGMENTS:,}, or "all"')
+    return given
+
+
+Values = Annotated[list[str], BeforeValidator(_as_values), Field(min_length=1)]
+"""The right answer, or several that are all right."""
+
+
+class KnownItem(Strict):
+    """An item whose answers are known: a worked example, a practice item or an attention check."""
+
+    post: str = ""
+    emotion: str = ""
+    response: str | None = None
+    responses: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
+    conversation: list[str] | None = None
+    conversations: Annotated[list[list[str]], Field(min_length=2, max_length=2)] | None = None
+    answers: Annotated[dict[str, Values], Field(min_length=1)]
+    explanation: Text | None = None
+
+    @property
+    def context(self) -> list[str]:
+        return [self.post] if self.post else []
+
+    @property
+    def sides(self) -> list[Side]:
+        if self.conversation or self.conversations:
+            return [
+                [["AB"[number % 2], text] for number, text in enumerate(turns)]
+                for turns in self.conversations or [self.conversation or []]
+            ]
+        return list(self.responses or [self.response or ""])
+
+    def accepts(self, answers: Mapping[str, str]) -> bool:
+        return all(answers.get(name) in right for name, right in self.answers.items())
+
+
+class Comprehension(Strict):
+    prompt: Text
+    options: Annotated[dict[str, Text], Field(min_length=2, max_length=20)]
+    answer: Values
+
+    @model_validator(mode="after")
+    def _answer_is_an_option(self) -> Self:
+        if not set(self.answer) <= self.options.keys():
+            raise ValueError(f"the answer must be one of its options, {listed(self.options, 'or')}")
+        return self
+
+
+class Protocol(Strict):
+    title: Text
+    item: ItemKind
+    questions: Annotated[list[Question], Field(min_length=1, max_length=20)]
+    instructions: Text | None = None
+    show: list[Literal["post", "emotion"]] = Field(["post", "emotion"])
+    posts: Annotated[int, Field(ge=1)] | None = None
+    judgments: Annotated[int | Literal["all"], BeforeValidator(_judgment_count)] = 3
+    turns: Annotated[int, Field(ge=1)] | None = None
+    lease_minutes: Annotated[float, Field(gt=0, le=10_000)] = 10
+    consent: Text | None = None
+    examples: list[KnownItem] = Field([], max_length=100)
+    practice: list[KnownItem] = Field([], max_length=100)
+    comprehension: list[Comprehension] = Field([], max_length=20)
+    checks: list[KnownItem] = Field([], max_length=1_000)
+
+    @property
+    def is_pair(self) -> bool:
+        return self.item.endswith("-pair")
+
+    @property
+    def of_conversations(self) -> bool:
+        return self.item.startswith("conversation")
+
+    @property
+    def shows_post(self) -> bool:
+        return "post" in self.show and not self.of_conversations
+
+    @property
+    def shows_emotion(self) -> bool:
+        return "emotion" in self.show and not self.of_conversations
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        [(name, times)] = Counter(question.name for question in self.questions).most_common(1)
+        if times > 1:
+            raise ValueError(f"questions: {times} of them are named {name}; give each its own name")
+        for number, question in enumerate(self.questions, 1):
+            if question.type == "preference" and not self.is_pair:
+                raise ValueError(f'questions[{number}]: a preference needs item = "{self.item}-pair"')
+            if question.needs_emotion and not self.shows_emotion:
+                raise ValueError(f"questions[{number}].prompt: it names the emotion, which is not shown")
+        for key in ("examples", "practice", "checks"):
+            for number, known in enumerate(getattr(self, key), 1):
+                self._check_known(f"{key}[{number}]", known)
+        return self
+
+    def _check_known(self, key: str, known: KnownItem) -> None:
+        expected = _SHOWN_AS[self.item]
+        if [name for name in _SHOWN_AS.values() if getattr(known, name) is not None] != [expected]:
+            raise ValueError(f"{key}: an item of this protocol is given as {expected}, and as nothing else")
+        if self.shows_post and not known.post:
+            raise ValueError(f"{key}.post: it is missing, and the other items show a post")
+        if not known.emotion and any(question.needs_emotion for question in self.questions):
+            raise ValueError(f"{key}.emotion: it is missing, and a question names the emotion")
+        questions = {question.name: question for question in self.questions}
+        for name, values in known.answers.items():
+            if name not in questions:
+                raise ValueError(
+                    f"{key}.answers: no question is named {quoted(name)}; use {listed(questions, 'or')}"
+                )
+            if not set(values) <= set(questions[name].values):
+                raise ValueError(
+                    f"{key}.answers.{name}: this question is answered with {questions[name].allowed}"
+                )
+
+    def without_emotion(self) -> "Protocol":
+        """For responses that have no intended emotion."""
+        questions = [question for question in self.questions if not question.needs_emotion]
+        names = {question.name for question in questions}
+        changes: dict[str, Any] = {
+            "questions": questions,
+            "show": [each for each in self.show if each != "emotion"],
+        }
+        for key in ("examples", "practice", "checks"):
+            changes[key] = [
+                known.model_copy(update={"answers": answers})
+                for known in getattr(self, key)
+                if (answers := {name: known.answers[name] for name in known.answers if name in names})
+            ]
+        return self.model_copy(update=changes)

@@ -1,0 +1,134 @@
+"""Building a protocol on a page. The preview is the annotator's own HTML."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpResponseBase, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from annotate.annotator.screens import Screen
+from annotate.models import SavedProtocol
+from annotate.protocols.drafts import Keys, as_toml, fields_of, keys_of
+from annotate.protocols.finding import protocol_source
+from annotate.protocols.reading import PRESETS, checked_protocol, parse_toml
+from annotate.protocols.schema import KnownItem, Protocol
+from annotate.protocols.text import LANGUAGES
+from evalsite.accounts.access import ResearcherRequest
+from evalsite.errors import UserError
+from evalsite.language import detect_language
+from evalsite.models.named import check_name
+from evalsite.web.downloads import download
+
+_ITEMS = {
+    "response": "One response",
+    "response-pair": "Two responses",
+    "conversation": "One conversation",
+    "conversation-pair": "Two conversations",
+}
+_TYPES = {"scale": "Scale", "choice": "Choice", "preference": "Preference", "text": "Free text"}
+_NEW_QUESTION = {"type": "scale", "prompt": "How good is it?", "options": "1 = poor\n2 = fair\n3 = good"}
+_POST, _RESPONSES = "I finally passed my driving test.", ["Let's drive to the coast on Saturday!", "I see."]
+
+
+def _text(rows: int = 0, help_text: str = "", **more: Any) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows} | more.pop("attrs", {})) if rows else None
+    return forms.CharField(required=False, widget=widget, help_text=help_text, **more)
+
+
+class ProtocolForm(forms.Form):
+    """Its values are judged as a protocol, with the same messages as a file's."""
+
+    name = _text(help_text="Saving under a name that you saved before replaces that protocol.")
+    title = _text(help_text="Annotators see this.")
+    item = forms.ChoiceField(choices=list(_ITEMS.items()), label="An item is")
+    judgments = _text(help_text="For each item: a number, or all.", max_length=8)
+    instructions = _text(7)
+    consent = _text(3, "If there is any, annotators must agree to it first.")
+    more = _text(
+        14,
+        "Examples, practice, checks and the rest, as docs/protocols.md describes them.",
+        label="Further keys, in TOML",
+        attrs={"class": "code", "spellcheck": "false"},
+    )
+
+
+class QuestionForm(forms.Form):
+    name = _text(help_text="Its column in an export.")
+    type = forms.ChoiceField(choices=list(_TYPES.items()))
+    prompt = _text(help_text="{emotion} stands for the intended emotion.")
+    options = _text(3, "One a line: value = meaning.")
+    tie = forms.BooleanField(required=False, label="Allow a tie")
+    optional = forms.BooleanField(required=False, label="May be left empty")
+
+
+Questions = forms.formset_factory(QuestionForm, extra=0, max_num=20, absolute_max=21)
+
+
+def builder(request: ResearcherRequest) -> HttpResponseBase:
+    fields, questions = _posted(request.POST) if request.method == "POST" else _opened(request.GET)
+    step = request.POST.get("do", "")
+    if step == "add":
+        questions.append(_NEW_QUESTION | {"name": f"question_{len(questions) + 1}"})
+    questions = [each for index, each in enumerate(questions) if step != f"remove-{index}"]
+    context: dict[str, Any] = {
+        "form": ProtocolForm(initial=fields),
+        "questions": Questions(initial=questions),
+    }
+    try:
+        keys = keys_of(fields, questions)
+        context |= {"preview": _preview(checked_protocol(keys, "this protocol")), "source": as_toml(keys)}
+        if step == "download":
+            return download(context["source"].encode(), "protocol.toml")
+        if step == "save":
+            return _save(request, fields.get("name", ""), context["source"])
+    except UserError as error:
+        context["refusal"] = str(error)
+    context |= {"languages": LANGUAGES, "start": request.GET.get("from", "content-emotion")}
+    context["is_preset"] = context["start"] in PRESETS
+    refused = step in ("save", "download")
+    return render(request, "annotate/builder.html", context, status=400 if refused else 200)
+
+
+def _opened(query: QueryDict) -> tuple[Keys, list[Keys]]:
+    name = query.get("from", "content-emotion")
+    try:
+        fields, questions = fields_of(parse_toml(protocol_source(name), name), query.get("lang", "en"))
+    except UserError as error:
+        raise Http404 from error
+    return fields | {"name": f"my-{name}" if name in PRESETS else name}, questions
+
+
+def _posted(form: QueryDict) -> tuple[Keys, list[Keys]]:
+    bound = [ProtocolForm(form), *Questions(form).forms]
+    for each in bound:
+        each.is_valid()
+    fields, *questions = (getattr(each, "cleaned_data", {}) for each in bound)
+    return fields, questions
+
+
+def _preview(protocol: Protocol) -> dict[str, Any]:
+    """With the protocol's first known item, or else a made-up one."""
+    prompts = [text for question in protocol.questions for text in question.prompt.values()]
+    screen = Screen(protocol, detect_language(prompts), "en")
+    if known := [*protocol.examples, *protocol.practice, *protocol.checks]:
+        sample = known[0]
+    else:
+        texts = _RESPONSES[: 1 + protocol.is_pair]
+        conversations = [[_POST, text] for text in texts] if protocol.of_conversations else None
+        sample = KnownItem.model_construct(
+            post=_POST, emotion="joy", responses=texts, conversations=conversations
+        )
+    fields = screen.fields("", sample.context, sample.emotion, sample.sides)
+    return {"screen": screen, "fields": fields}
+
+
+def _save(request: ResearcherRequest, name: str, source: str) -> HttpResponseBase:
+    check_name(name)
+    if name in PRESETS or name.lower().endswith(".toml"):
+        raise UserError(f"{name} is the name of a preset or a file; choose another name.")
+    SavedProtocol.objects.update_or_create(name=name, defaults={"source": source})
+    messages.success(request, f"Saved the protocol {name}. Studies that used it before keep their own copy.")
+    return redirect(f"{reverse('action', args=['study-create'])}?{urlencode({'protocol': name})}")

@@ -1,0 +1,30 @@
+"""A study as its annotators will see it. Nothing is leased or saved."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotate.annotator.onboarding import comprehension_page, consent_page
+from annotate.annotator.pages import page
+from annotate.annotator.phrases import page_language
+from annotate.annotator.posted import as_id
+from annotate.annotator.screens import screen_of
+from annotate.models import Item, Study
+
+
+def preview(request: HttpRequest, name: str) -> HttpResponse:
+    study = get_object_or_404(Study, name=name)
+    screen = screen_of(study, page_language(request, "", study.language))
+    back = study.get_absolute_url()
+    if "consent" in request.GET and study.protocol.consent:
+        return consent_page(screen, back, preview=True)
+    if "comprehension" in request.GET and study.protocol.comprehension:
+        return comprehension_page(screen, back, preview=True)
+    after = as_id(request.GET.get("judgment", "")) or 0
+    items = study.items.filter(role=Item.Role.TASK, round__range=(1, study.rounds)).order_by("round", "pk")
+    # One item of each round, from each system in turn.
+    in_round = list(
+        items.filter(round=(items.filter(round__gt=after).first() or items.first() or Item(round=0)).round)
+    )
+    item = in_round[after % len(in_round)] if in_round else None
+    fields = item and screen.fields(str(item.round), item.context, item.emotion, item.sides)
+    return page("preview", screen, study=study, fields=fields, is_first=not after)

@@ -1,0 +1,101 @@
+from dataclasses import replace
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from annotate.models import CrowdLink, Judgment, SavedProtocol, Study
+from annotate.protocols.reading import PRESETS
+from annotate.researcher.live import is_quick, live_report, version_of
+from annotate.results.export import judgment_table
+from annotate.results.progress import progress_of, standings
+from evalsite.accounts.access import ResearcherRequest
+from evalsite.addresses import site_url
+from evalsite.models import Dataset
+from evalsite.web.downloads import table_download
+from evalsite.web.reports import report_response
+
+PAGE = 50
+
+
+def studies(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Study.objects.order_by("-created"), 20).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "studies": [(study, progress_of(study)) for study in page],
+        "presets": PRESETS,
+        "saved": SavedProtocol.names(),
+        "has_data": Dataset.objects.exists(),
+    }
+    return render(request, "annotate/studies.html", context)
+
+
+def study(request: HttpRequest, name: str) -> HttpResponseBase:
+    """Its live part is fetched again and again, and sent only if it has changed."""
+    study, shown_version = get_object_or_404(Study, name=name), request.GET.get("version")
+    if shown_version == version_of(study):
+        return HttpResponse(status=204)
+    context: dict[str, Any] = {"study": study, "progress": progress_of(study)}
+    if shown_version is None and not is_quick(study):
+        return render(request, "annotate/study.html", context | {"is_pending": True})
+    report, context["version"] = live_report(study, may_lag=shown_version is not None)
+    tables = [table for table in report.tables if not table.key.startswith("annotator")]
+    return report_response(
+        request, replace(report, tables=tables, figures=[], methods=""), "annotate/study.html", context
+    )
+
+
+def report(request: HttpRequest, name: str) -> HttpResponseBase:
+    study = get_object_or_404(Study, name=name)
+    if not (request.GET or "HX-Request" in request.headers or is_quick(study)):
+        return render(request, "annotate/report.html", {"study": study, "is_pending": True})
+    report, _ = live_report(study, may_lag="figure" in request.GET and "format" not in request.GET)
+    return report_response(request, report, "annotate/report.html", {"study": study})
+
+
+def export(request: ResearcherRequest, name: str) -> HttpResponseBase:
+    real_names = "real_names" in request.GET
+    if real_names and not request.user.can_edit:
+        raise PermissionDenied("A viewer sees annotators only under their pseudonyms.")
+    table = judgment_table(
+        get_object_or_404(Study, name=name), everything="all" in request.GET, real_names=real_names
+    )
+    return table_download(table, request.GET.get("format", "csv"))
+
+
+def annotators(request: HttpRequest, name: str) -> HttpResponse:
+    study = get_object_or_404(Study, name=name)
+    page = Paginator(study.annotators.order_by("number"), PAGE).get_page(request.GET.get("page"))
+    is_pending = not ("HX-Request" in request.headers or is_quick(study))
+    measured = {} if is_pending else live_report(study, may_lag=False)[0].data.get("annotators", {})
+    questions = [question.name for question in study.protocol.questions if question.type != "text"]
+    rows = [
+        (each, _kappas(measured.get(each.annotator.pseudonym, {}).get("questions", {}), questions))
+        for each in standings(study, list(page))
+    ]
+    context = {"study": study, "page": page, "rows": rows, "questions": questions, "is_pending": is_pending}
+    links = {"crowd": CrowdLink.objects.filter(study=study).first(), "site": site_url()}
+    return render(request, "annotate/annotators.html", context | links)
+
+
+def _kappas(by_question: dict[str, Any], questions: list[str]) -> list[float | None]:
+    """Each against the other annotators."""
+    return [by_question.get(name, {}).get("cohen_kappa", {}).get("value") for name in questions]
+
+
+def remarks(request: HttpRequest, name: str) -> HttpResponse:
+    """What annotators flagged, skipped or wrote."""
+    study = get_object_or_404(Study, name=name)
+    written = [question.name for question in study.protocol.questions if question.type == "text"]
+    remarked = Q(flagged=True) | Q(status=Judgment.Status.SKIPPED)
+    for question in written:
+        remarked |= Q(**{f"answers__{question}__regex": "."})
+    judgments = Judgment.objects.filter(remarked, annotator__study=study).select_related("item", "annotator")
+    page = Paginator(judgments.order_by("-time"), PAGE).get_page(request.GET.get("page"))
+    rows = [(each, [(each.answers or {}).get(question) for question in written]) for each in page]
+    return render(
+        request, "annotate/remarks.html", {"study": study, "page": page, "rows": rows, "written": written}
+    )

@@ -1,0 +1,1 @@
+"""What a study has found: its export, its report and its progress."""

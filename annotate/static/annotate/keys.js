@@ -1,0 +1,103 @@
+// Keys and taps. They only press what is on the page, so the form stays the one way to answer.
+
+import { kept } from "./outbox.js";
+
+const TAP_PAUSE = 130; // Long enough to see which option was hit.
+const $ = (id) => document.getElementById(id);
+const questions = () => [...document.querySelectorAll("#item .question:enabled")];
+let place = 0;
+
+export function goToQuestion(index) {
+  place = index;
+  questions().forEach((question, at) => question.classList.toggle("active", at === index));
+  questions()[index]?.scrollIntoView({ block: "nearest" });
+}
+
+function moveOn(from) {
+  const all = questions();
+  const unanswered = all.findIndex((question) => question.querySelector(":invalid"));
+  const next = from + 1 < all.length ? from + 1 : unanswered;
+  if (next < 0) return $("next").click();
+  goToQuestion(next);
+  all[next].querySelector("textarea")?.focus();
+}
+
+function answer(key) {
+  const question = questions()[place];
+  const option = [...question?.querySelectorAll("[data-key]") ?? []].find((each) => each.dataset.key === key);
+  if (option) {
+    option.checked = true;
+    option.dispatchEvent(new Event("input", { bubbles: true }));
+    moveOn(place);
+  } else if (question && /^\d$/.test(key)) {
+    question.classList.add("refused");
+    question.addEventListener("animationend", () => question.classList.remove("refused"), { once: true });
+  }
+  return Boolean(option);
+}
+
+function stepBack() {
+  if (place > 0) goToQuestion(place - 1);
+  else if ($("back")?.hidden === false) $("back").click();
+}
+
+function toggleGuide() {
+  if ($("guide")) $("guide").open = !$("guide").open;
+}
+
+const COMMANDS = {
+  b: stepBack,
+  backspace: stepBack,
+  f: () => $("flag")?.click(),
+  s: () => $("skip")?.click(),
+  i: toggleGuide,
+  "?": toggleGuide,
+  escape: () => $("guide")?.removeAttribute("open"),
+};
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.key === "Enter" && !event.shiftKey && $("next") && !event.target.matches("a, button, summary")) {
+    event.preventDefault();
+    const typedIn = questions().indexOf(event.target.closest(".question:has(textarea)"));
+    if (!event.repeat) typedIn < 0 ? $("next").click() : (event.target.blur(), moveOn(typedIn));
+    return;
+  }
+  if (event.repeat || event.target.matches("textarea, [name=participant]")) return;
+  if (!document.body.classList.contains("keys")) return;
+  // By its place too: some layouts need Shift for a digit, and an input method may rename the key.
+  const key = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.normalize("NFKC").toLowerCase();
+  if (answer(key)) return event.preventDefault();
+  if (Object.hasOwn(COMMANDS, key)) {
+    event.preventDefault();
+    COMMANDS[key]();
+  }
+}
+
+// A tap on the last open question goes on, as a key does. A mouse or an arrow key only chooses.
+function onChoice(event) {
+  const index = questions().indexOf(event.target.closest(".question"));
+  if (index < 0 || !event.target.matches("[type=radio]")) return;
+  const [question, isLast] = [questions()[index], index === questions().length - 1];
+  goToQuestion(isLast ? index : index + 1);
+  if (touched && isLast && $("rating").matches(":valid")) {
+    setTimeout(() => question.isConnected && $("next").click(), TAP_PAUSE);
+  }
+}
+
+function useKeys(on) {
+  document.body.classList.toggle("keys", on);
+  if ($("keys-on")) $("keys-on").checked = on;
+}
+
+let touched = false;
+addEventListener("pointerdown", (event) => { touched = event.pointerType === "touch"; });
+addEventListener("keydown", (event) => { touched = false; onKey(event); });
+addEventListener("click", onChoice);
+$("keys-on")?.addEventListener("change", (event) => {
+  kept.set("keys", event.target.checked ? "on" : "off");
+  useKeys(event.target.checked);
+});
+document.body.classList.add("scripted");
+useKeys(kept.get("keys") !== "off");
+questions()[0]?.classList.add("active");
