@@ -1,0 +1,1 @@
+"""Emoticons chosen by emotion and strength: section 5 of Nishio, Miura and Han 2013."""

@@ -1,0 +1,31 @@
+"""A classifier's emotions, folded into the five that emoticons have (Figure 7)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalsite.errors import UserError
+from evalsite.wording import listed
+
+_MEMBERS = {
+    "joy": "joy contentment ease love amusement excitement gratitude grateful "
+    "relief relaxed admiration optimism pride",
+    "sadness": "sadness grief disappointment remorse depress",
+    "anger": "anger disgust annoyance",
+    "unease": "unease fear shame embarrassment nervousness worried anxiety",
+    "surprise": "surprise astonished",
+}
+"""The presumer's nine come first in their rows; the rest are the names of common corpora."""
+
+FIVE = tuple(_MEMBERS)
+FOLDED = {emotion: group for group, members in _MEMBERS.items() for emotion in members.split()}
+
+
+def folding_matrix(emotions: Sequence[str]) -> np.ndarray:
+    """(emotions, five): sums probabilities by group. Neutral belongs to none."""
+    matrix = np.array([[FOLDED.get(emotion) == group for group in FIVE] for emotion in emotions], float)
+    if not matrix.any():
+        raise UserError(
+            f"No emoticon shows {listed(emotions, 'or')}; use a classifier that knows {listed(FIVE, 'or')}."
+        )
+    return matrix

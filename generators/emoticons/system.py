@@ -1,0 +1,83 @@
+"""Another system's replies, each with the emoticon that fits its presumed emotion."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from evalsite.systems import Explanation, Reply, Request, Status, System, Word
+from generators.emoticons.folding import FIVE, folding_matrix
+from generators.emoticons.table import Emoticon
+from metrics.emotion.classifier import Classifier
+
+THRESHOLD = 0.6
+"""The least confidence that earns an emoticon."""
+_BATCH = 64
+
+
+class EmoticonSystem:
+    def __init__(
+        self, wrapped: System, classifier: Classifier, table: Sequence[Emoticon], threshold: float = THRESHOLD
+    ) -> None:
+        self.wrapped, self.classifier, self.table, self.threshold = wrapped, classifier, table, threshold
+        self.folding = folding_matrix(classifier.emotions)
+        self.longest_first = sorted((emoticon.text for emoticon in table), key=len, reverse=True)
+
+    @property
+    def emotions(self) -> Sequence[str]:
+        return self.wrapped.emotions
+
+    def respond(
+        self, requests: Sequence[Request], *, search: str | None = None, seed: int = 0, explain: bool = False
+    ) -> Iterator[Reply]:
+        # The wrapped system never sees these emoticons, so it converses just as it would alone.
+        plain = [
+            replace(r, post=self._plain(r.post), context=list(map(self._plain, r.context))) for r in requests
+        ]
+        replies = self.wrapped.respond(plain, search=search, seed=seed, explain=explain)
+        while batch := list(islice(replies, _BATCH)):
+            probabilities = self.classifier.probabilities([reply.text for reply in batch])
+            for reply, row in zip(batch, probabilities, strict=True):
+                is_whole = reply.status == Status.OK and reply.text.strip()
+                yield self._annotated(reply, row, explain) if is_whole else reply
+
+    def choose(self, emotion: str, confidence: float) -> Emoticon | None:
+        """Confidence from the threshold to 1 is laid over the emotion's strengths, weakest to strongest."""
+        fitting = [emoticon for emoticon in self.table if emoticon.emotion == emotion]
+        if not fitting or confidence < self.threshold or not confidence:
+            return None
+        strengths = [emoticon.strength for emoticon in fitting]
+        wanted = float(np.interp(confidence, (self.threshold, 1), (min(strengths), max(strengths))))
+        return min(fitting, key=lambda emoticon: abs(emoticon.strength - wanted))
+
+    def _plain(self, text: str) -> str:
+        ending = next(filter(text.endswith, self.longest_first), "")
+        return text.removesuffix(ending).removesuffix(" " * bool(ending)) or text
+
+    def _annotated(self, reply: Reply, probabilities: np.ndarray, explain: bool) -> Reply:
+        folded = probabilities @ self.folding
+        emotion, confidence = FIVE[folded.argmax()], float(folded.max())
+        emoticon = self.choose(emotion, confidence) if self._plain(reply.text) == reply.text else None
+        space = " " if emoticon and not _is_unspaced(reply.text) else ""
+        text = reply.text + space + emoticon.text if emoticon else reply.text
+        if not explain:
+            return replace(reply, text=text)
+        inner = reply.explanation or Explanation()
+        likeliest = self.classifier.emotions[probabilities.argmax()]
+        facts = {
+            "Presumed emotion": f"{likeliest} ({probabilities.max():.2f})",
+            "Emoticon": f"{emoticon.text} for {emotion} ({confidence:.2f}), strength {emoticon.strength:.1f}"
+            if emoticon
+            else f"none at a confidence of {confidence:.2f}; the threshold is {self.threshold:.2f}",
+        }
+        words = [*inner.words, Word(emoticon.text)] if emoticon and inner.words else inner.words
+        return replace(
+            reply, text=text, explanation=replace(inner, words=words, facts={**inner.facts, **facts})
+        )
+
+
+def _is_unspaced(text: str) -> bool:
+    return any(
+        "\u3000" <= character <= "\u9fff" or "\uff00" <= character <= "\uffef" for character in text[-3:]
+    )

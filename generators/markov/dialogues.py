@@ -1,0 +1,34 @@
+"""A stored dataset's training text, which stands in for the paper's Twitter."""
+
+from time import monotonic
+
+from evalsite import progress
+from evalsite.errors import UserError
+from evalsite.language import LANGUAGE_NAMES
+from evalsite.models import Conversation, Dataset, Post, Sentence
+from evalsite.models.datasets import Split
+
+
+def training_dialogues(dataset: Dataset) -> list[list[str]]:
+    """What people wrote, each utterance once. A pair or a lone sentence is a short dialogue."""
+    if dataset.language != "ja":
+        raise UserError(
+            f"{dataset} is in {LANGUAGE_NAMES[dataset.language]}; this kind needs a Japanese dataset."
+        )
+    progress.report(f"Reading {dataset}")
+    conversations, posts, sentences = (
+        model.objects.filter(dataset=dataset, split=Split.TRAIN).order_by("pk")
+        for model in (Conversation, Post, Sentence)
+    )
+    whole = conversations.filter(system="").values_list("turns", flat=True).iterator(500)
+    dialogues = [[turn["text"] for turn in turns] for turns in whole]
+    dialogues += map(list, posts.filter(dialogue="").values_list("text", "reference"))
+    dialogues += map(list, sentences.values_list("text"))
+    if not dialogues:
+        raise UserError(f"{dataset} has no training texts; import some with --split train.")
+    return dialogues
+
+
+def deadline_after(minutes: float | None) -> float | None:
+    """A tenth of the time is kept for indexing and storing."""
+    return monotonic() + 0.9 * 60 * minutes if minutes else None

@@ -1,0 +1,136 @@
+"""The user's turn, as the corpus knows its words."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from generators.markov.analysis import analyse
+from generators.markov.corpus import ORDER, Corpus, Positions
+from generators.markov.grammar import Morpheme, Role
+from metrics.japanese import post_sentences
+
+_READ_CHARACTERS = 400
+"""Of a longer post, this much of each end is read."""
+_VAGUE_NOUNS = re.compile(
+    "人|感じ|気|自分|話|風|他|辺|辺り|本当|一緒|普通|系|中|前|後|今|一番|多分|結構|確か|派|皆|皆さん"
+)
+_LIGHT_PREDICATES = re.compile(
+    "為る|有る|居る|成る|言う|良い|無い|思う|遣る|出来る|御座る|願う|致す|来る|下さる|頂く"
+)
+_HEARD_MORPHEMES = 24
+_ENOUGH_OCCURRENCES = 40
+
+
+@dataclass(frozen=True)
+class Topic:
+    text: str
+    spellings: list[list[int]]
+    """The runs of morphemes that stand for it in the corpus."""
+    salience: float
+
+    @property
+    def length(self) -> int:
+        return len(self.spellings[0])
+
+
+class Post:
+    def __init__(self, text: str, corpus: Corpus) -> None:
+        if len(text) > 2 * _READ_CHARACTERS:
+            text = f"{text[:_READ_CHARACTERS]}\n{text[-_READ_CHARACTERS:]}"
+        analysis = analyse([text], post_sentences)
+        self.corpus = corpus
+        self.morphemes = [analysis.vocabulary[number] for number in analysis.ids.tolist()]
+        self.roles: list[int] = analysis.roles.tolist()
+        known = (corpus.spellings.get(morpheme.lemma) for morpheme in analysis.vocabulary[1:])
+        self.lemmas = {spellings[0] for spellings in known if spellings}
+
+    def has(self, role: Role) -> bool:
+        return any(roles & role for roles in self.roles)
+
+    def nouns(self) -> list[Topic]:
+        """Compound nouns and single ones, the likeliest topic first."""
+        topics = []
+        for is_noun, run in groupby(range(len(self.roles)), lambda at: self.roles[at] & Role.NOUN):
+            if is_noun:
+                places = list(run)
+                topics += [self._word(place) for place in places]
+                if len(places) > 1:
+                    topics.append(self._compound(places[-ORDER:]))
+        return _ranked(topics)
+
+    def predicates(self) -> list[Topic]:
+        return _ranked(
+            [
+                self._word(place)
+                for place, morpheme in enumerate(self.morphemes)
+                if self.roles[place] & Role.PREDICATE and not _LIGHT_PREDICATES.fullmatch(morpheme.lemma)
+            ]
+        )
+
+    def phrases(self) -> list[list[int]]:
+        """Its runs of three morphemes, or else two or one, that the corpus has; the rarest first."""
+        ids = [self.corpus.numbers.get(morpheme, -1) for morpheme in self.morphemes]
+        words = [not roles & Role.PAUSE for roles in self.roles]
+        for length in range(ORDER, 0, -1):
+            runs = [
+                ids[at : at + length] for at in range(len(ids) - length + 1) if any(words[at : at + length])
+            ]
+            counted = [(len(self.corpus.span(run)), run) for run in runs if min(run) >= 0]
+            if found := [run for count, run in sorted(counted) if count]:
+                return found
+        return []
+
+    def likeness(self, turns: Positions) -> NDArray[np.float64]:
+        """From 0 to 1, how much each of these utterances of the corpus is like the post, by their words."""
+        corpus = self.corpus
+
+        ends = corpus.turns[turns + 1].astype(np.intp)
+        places = np.maximum(ends[:, None] - np.arange(_HEARD_MORPHEMES), corpus.turns[turns][:, None])
+        heard = np.sort(corpus.lemmas[corpus.ids[places]], axis=1)
+        heard[:, 1:][heard[:, 1:] == heard[:, :-1]] = 0
+        weights = np.where(heard > 0, corpus.rarity[heard], 0) ** 2
+        wanted = np.zeros(len(corpus.vocabulary), np.bool_)
+        wanted[list(self.lemmas)] = True
+        norms = np.sqrt(weights.sum(axis=1) * (corpus.rarity[wanted] ** 2).sum())
+        return (weights * wanted[heard]).sum(axis=1) / np.maximum(norms, 1e-9)
+
+    def _word(self, place: int) -> Topic:
+        morpheme, corpus = self.morphemes[place], self.corpus
+        spellings = [
+            [number]
+            for number in corpus.spellings.get(morpheme.lemma, ())
+            if corpus.vocabulary[number].pos[:2] == morpheme.pos[:2]
+        ]
+        count = corpus.counts[spellings[0][0]] if spellings else 0
+        return Topic(morpheme.surface, spellings, self._salience(count, place) * _concreteness(morpheme))
+
+    def _compound(self, places: list[int]) -> Topic:
+        morphemes = [self.morphemes[place] for place in places]
+        ids = [self.corpus.numbers.get(morpheme, -1) for morpheme in morphemes]
+        count = len(self.corpus.span(ids)) if min(ids) >= 0 else 0
+        salience = self._salience(count, places[-1]) * min(map(_concreteness, morphemes))
+        return Topic("".join(morpheme.surface for morpheme in morphemes), [ids] * bool(count), salience)
+
+    def _salience(self, count: float, place: int) -> float:
+        """A rare word says most, if the corpus has enough to say about it. A turn's end invites the reply."""
+        rarity = np.log1p(len(self.corpus) / max(count, _ENOUGH_OCCURRENCES))
+        evidence = min(1, count / _ENOUGH_OCCURRENCES) ** 0.12
+        subject = 1.1 if self.roles[place + 1] & Role.NOMINATIVE else 1
+        return float(rarity * evidence * subject * (1 + 0.2 * place / len(self.roles)))
+
+
+def _concreteness(morpheme: Morpheme) -> float:
+    vague = (
+        _VAGUE_NOUNS.fullmatch(morpheme.lemma) or "副詞可能" in morpheme.pos or "助数詞可能" in morpheme.pos
+    )
+    if vague:
+        return 0.4
+    return 0.8 if "形状詞可能" in morpheme.pos else 1
+
+
+def _ranked(topics: list[Topic]) -> list[Topic]:
+    known = {topic.text: topic for topic in topics if topic.spellings}
+    return sorted(known.values(), key=lambda topic: -topic.salience)

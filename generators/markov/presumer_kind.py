@@ -1,0 +1,64 @@
+from collections import Counter
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from evalsite.wording import counted, listed
+from generators.markov.dialogues import deadline_after, training_dialogues
+from generators.training.contract import Trained, Training
+from generators.training.log import TrainingLog
+from metrics.presumer.dictionaries import Dictionaries
+from metrics.presumer.features import FEATURE_SETS, PARSED_SETS
+
+if TYPE_CHECKING:
+    from metrics.presumer.training import TriggerCorpus
+
+PRESETS = FEATURE_SETS
+TAKES = {"thesaurus", "polarity"}
+SETTINGS = {"compare": bool}
+
+
+def train(training: Training) -> Trained:
+    from metrics.presumer.training import TriggerCorpus
+
+    deadline = deadline_after(training.minutes)
+    dictionaries = Dictionaries.read(training.thesaurus, training.polarity)
+    utterances = list(chain.from_iterable(training_dialogues(training.dataset)))
+    corpus = TriggerCorpus(utterances, dictionaries, training.seed)
+    compare = training.settings.get("compare", True)
+    if compare or training.preset in PARSED_SETS:
+        corpus.parse(deadline)
+    presumer = corpus.presumer(training.preset)
+    presumer.save(training.folder)
+
+    accuracies = _figure_8(corpus, training.log) if compare else {}
+    emotions = Counter(trigger.emotion for trigger in corpus.triggers).most_common()
+    measurements: dict[str, Any] = {
+        "Triggers": len(corpus.triggers),
+        "By emotion": ", ".join(f"{emotion} {count:,}" for emotion, count in emotions),
+        **{f"Accuracy of {name}": round(accuracy, 3) for name, accuracy in accuracies.items()},
+    }
+    summary = (
+        f"The presumer {training.name} learnt from {counted(presumer.held_out, 'trigger')}, labelled by the "
+        f"expressions that follow them. Its ten-fold agreement with those is {presumer.accuracy:.3f}."
+    )
+    notes = [_comparison(accuracies, corpus)] if compare else []
+    details = {name: getattr(presumer, name) for name in ("automatic", "accuracy", "held_out", "signature")}
+    details |= {"summary": summary, "learnt_from": ""}
+    return Trained(list(presumer.emotions), measurements=measurements, notes=notes, details=details)
+
+
+def _figure_8(corpus: "TriggerCorpus", log: TrainingLog) -> dict[str, float]:
+    """Plots every feature set on the same triggers, and returns where each curve ends."""
+    final = {}
+    for name in FEATURE_SETS:
+        for size, accuracy in corpus.examples(name, len(corpus.cases)).curve().items():
+            log.plot(size, {name: accuracy}, chart="Accuracy", axis="Triggers")
+            final[name] = accuracy
+    return final
+
+
+def _comparison(accuracies: dict[str, float], corpus: "TriggerCorpus") -> str:
+    cut = len(corpus.cases) < len(corpus.triggers)
+    which = f"the {len(corpus.cases):,} triggers that were parsed in time" if cut else "these triggers"
+    figures = listed(f"{name} {accuracy:.3f}" for name, accuracy in accuracies.items())
+    return f"On {which}, with no abstaining, the feature sets reach: {figures}."

@@ -1,0 +1,166 @@
+"""A reply to any post: from a topic pair if there is one, and step by step from less if not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from random import Random
+
+import numpy as np
+
+from evalsite.systems import Explanation, Reply, Request, Word
+from generators.markov.chains import Chains
+from generators.markov.corpus import Corpus
+from generators.markov.fragments import Fragment, Snippets, aptness, drawn, independence
+from generators.markov.grammar import Role
+from generators.markov.post import Post, Topic
+from generators.markov.sentences import answers, openers
+from metrics.japanese import post_sentences
+
+_TRIES = 4
+"""How many nouns, predicates for each, and fragments for each pair are tried."""
+_REMEMBERED_TURNS = 6
+_WORN_OUT = 3
+"""After this many turns in a row, a noun gives way to another."""
+_LAST_RESORTS = ("そうなんですね。", "なるほど。")
+_BRACKETS = ("「」", "『』", "（）", "()", "【】", "“”")
+_NOT_A_LETTER = re.compile(r"[\W_ー]+")
+
+
+@dataclass(frozen=True)
+class Draft:
+    words: list[Word]
+    facts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "".join(word.text for word in self.words).strip()
+
+
+@dataclass(frozen=True)
+class MarkovSystem:
+    corpus: Corpus
+    restricted: bool = True
+    """False gives the earlier system: any fragment, extended freely to both ends of a sentence."""
+    draws: int = 4
+    """The shortest of this many backward extensions is kept. The paper draws one."""
+    emotions: Sequence[str] = ()
+
+    def respond(
+        self, requests: Sequence[Request], *, search: str | None = None, seed: int = 0, explain: bool = False
+    ) -> Iterator[Reply]:
+        for request in requests:
+            draft = _Turn(self, request, seed).reply()
+            explanation = Explanation(draft.words, marked_means="fragment", facts=draft.facts)
+            yield Reply(draft.text, explanation=explanation if explain else None)
+
+
+class _Turn:
+    def __init__(self, system: MarkovSystem, request: Request, seed: int) -> None:
+        self.corpus, self.restricted, self.draws = system.corpus, system.restricted, system.draws
+        self.post = Post(request.post, self.corpus)
+        self.earlier = list(request.context[-_REMEMBERED_TURNS:])
+        self.random = Random(ascii((seed, request.post, self.earlier)))
+        self.rng = np.random.default_rng(self.random.getrandbits(64))
+        sentences = post_sentences(request.post[-2_000:])
+        self.said = {_letters(text) for text in ("", request.post, "".join(sentences), *sentences)}
+        self.recent = {_letters(text) for text in self.earlier}
+
+    def reply(self) -> Draft:
+        for draft in self._drafts():
+            letters = _letters(draft.text)
+            if letters not in self.said and letters not in self.recent and _balanced(draft.text):
+                return draft
+        text = next((text for text in _LAST_RESORTS if _letters(text) not in self.said), "ふむ。")
+        return Draft([Word(text)], {"Fall-back": "a fixed phrase, since the corpus could only echo the post"})
+
+    def _drafts(self) -> Iterator[Draft]:
+        """Best first. The first that is no echo is the reply, so the later steps seldom run."""
+        nouns = self.post.nouns()
+        for noun in [noun for noun in nouns if not self._worn_out(noun)][:_TRIES]:
+            yield from self._from_pairs(noun)
+            yield from self._from_word(noun, is_noun=True)
+        predicates = self.post.predicates()
+        for predicate in predicates[:_TRIES]:
+            if self.corpus.lemmas[predicate.spellings[0][0]] not in self._before.lemmas:
+                yield from self._from_word(predicate, is_noun=False)
+        if not (nouns or predicates or self.post.has(Role.INTERJECTION)):
+            yield from self._from_previous_turn()
+        if not (nouns or predicates or self._has_stalled()):
+            yield from _whole(answers(self.post, self.rng), "what followed a like utterance in the corpus")
+        yield from _whole(openers(self.corpus, self.rng), "a new topic")
+        yield from _whole(answers(self.post, self.rng), "what followed a like utterance in the corpus")
+
+    @cached_property
+    def _before(self) -> Post:
+        return Post("\n".join(self.earlier[-2:]), self.corpus)
+
+    @cached_property
+    def _repeats(self) -> set[int]:
+        """Predicates that would only say again what was just said. An answer may take up the question's."""
+        return self._before.lemmas | (set() if self.post.has(Role.QUESTION) else self.post.lemmas)
+
+    def _has_stalled(self) -> bool:
+        """Two turns without a noun have gone before this one."""
+        return len(self.earlier) > 1 and not self._before.nouns()
+
+    def _worn_out(self, topic: Topic) -> bool:
+        turns = self.earlier[-_WORN_OUT:]
+        return len(turns) == _WORN_OUT and all(topic.text in turn for turn in turns)
+
+    def _from_pairs(self, noun: Topic) -> Iterator[Draft]:
+        snippets = Snippets(noun, self.post)
+        choose = snippets.best_fragments if self.restricted else snippets.any_fragments
+        partners = sorted(snippets.partners(self.rng), key=lambda lemma: lemma in self._repeats)
+        for predicate in partners[:_TRIES]:
+            for fragment in islice(choose(predicate, self.rng), _TRIES):
+                words = self._grown(fragment, noun)
+                marked = "".join(word.text for word in words if word.marked)
+                counts = f"M = {fragment.stop - fragment.start}, N = {fragment.nominatives}"
+                facts = {
+                    "Topic pair": f"{noun.text}, {self.corpus.vocabulary[predicate].lemma}",
+                    "Fragment": marked,
+                    "Score": f"{fragment.score:.3f} ({counts})" + ("" if self.restricted else ", not used"),
+                }
+                yield Draft(words, facts)
+
+    def _from_word(self, topic: Topic, is_noun: bool) -> Iterator[Draft]:
+        reason = "the noun alone, since it has no pair" if is_noun else "a predicate, since no noun is usable"
+        starts = self.corpus.occurrences(topic.spellings)
+        if self.restricted:
+            starts = starts[self.corpus.roles[starts + topic.length] & Role.TAIL > 0]
+        weights = aptness(self.post, starts) * independence(self.corpus, starts)
+        for start in starts[drawn(weights, self.rng)[:_TRIES]].tolist():
+            words = self._grown(Fragment(start, start + topic.length), topic if is_noun else None)
+            yield Draft(words, {"Topic word": topic.text, "Fall-back": reason})
+
+    def _from_previous_turn(self) -> Iterator[Draft]:
+        for noun in Post("".join(self.earlier[-1:]), self.corpus).nouns()[:1]:
+            for draft in self._from_pairs(noun):
+                yield Draft(draft.words, draft.facts | {"Fall-back": "the topic of the turn before"})
+
+    def _grown(self, fragment: Fragment, noun: Topic | None = None) -> list[Word]:
+        chains = Chains(self.corpus, fragment, self.restricted, self.random)
+        middle = self.corpus.surfaces(range(fragment.start, fragment.stop))
+        if noun:
+            middle[: noun.length] = [noun.text]  # As the post spells it.
+        opening = min((chains.backward() for _ in range(self.draws)), key=len)
+        return [
+            *map(Word, self.corpus.surfaces(opening)),
+            *(Word(surface, marked=True) for surface in middle),
+            *map(Word, self.corpus.surfaces(chains.forward())),
+        ]
+
+
+def _whole(sentences: Iterator[list[str]], reason: str) -> Iterator[Draft]:
+    return (Draft(list(map(Word, surfaces)), {"Fall-back": reason}) for surfaces in sentences)
+
+
+def _letters(text: str) -> str:
+    """What two texts share if one is an echo of the other."""
+    return _NOT_A_LETTER.sub("", text).casefold()
+
+
+def _balanced(text: str) -> bool:
+    return all(text.count(opening) == text.count(closing) for opening, closing in map(tuple, _BRACKETS))

@@ -1,0 +1,1 @@
+"""Emotion presumption from mined triggers: section 4 of Nishio, Miura and Han 2013."""
