@@ -22,12 +22,12 @@ def language_of(dataset: Dataset) -> Language:
     return cast(Language, dataset.language)
 
 
-def material_of(dataset: Dataset) -> Material:
+def material_of(dataset: Dataset, for_training: bool = True) -> Material:
     """Its given labels. If it has none to train on, automatic ones."""
     ensure_splits(dataset)
     report(f"Reading {dataset}")
     train, valid, test = (Examples(*labelled_sentences(dataset, split)) for split in Split.values)
-    if len(train):
+    if len(train) or (len(test) and not for_training):
         return Material(dataset.name, language_of(dataset), train, valid, test)
     splits = [training_texts(dataset), texts_of(dataset, Split.VALID), texts_of(dataset, Split.TEST)]
     return seeded_material(dataset.name, language_of(dataset), splits, [*EMODS_EMOTIONS, *dataset.emotions])

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from evalsite.datasets.splits import ensure_splits
+from evalsite.errors import UserError
 from evalsite.home import lock
 from evalsite.models import Dataset, TrainedModel
 from metrics.corpus_texts import lacks_labels, material_of
@@ -21,27 +22,33 @@ from metrics.training import (
 )
 
 
-def ensure_labels(dataset: Dataset, classifier: str | None = None, system: str = "") -> TrainedModel | None:
-    """Gives every reference and sentence a label. Returns the labeller, unless people labelled them all."""
+def ensure_labels(
+    dataset: Dataset, classifier: str | None = None, system: str = "", sentences: Dataset | None = None
+) -> TrainedModel | None:
+    """Gives every reference and sentence a label. Returns the labeller, unless people labelled them all.
+
+    That is the classifier named, or the guide of `sentences`, or the present labeller, or the dataset's guide.
+    """
     ensure_splits(dataset)
-    named = _stored("classifier", classifier, dataset) if classifier else None
+    named = _chosen_classifier(dataset, classifier, sentences)
     with lock(f"labels-{dataset.pk}"):
         dataset.refresh_from_db()
         if not lacks_labels(dataset, "emotion"):
             return None
         present = labeller_of(dataset)
-        labeller = named or present or _own_guide(dataset)
+        labeller = named or present or own_guide(dataset)
         if labeller != present or lacks_labels(dataset, "emotion", "predicted_emotion"):
             label_dataset(dataset, labeller)
     return _used(labeller, dataset, system)
 
 
-def guide_for(dataset: Dataset, classifier: str | None = None, system: str = "") -> TrainedModel:
-    """The classifier to rerank with: the one named, else the one that labelled the dataset, else its own."""
-    labeller = ensure_labels(dataset, classifier, system)
-    if classifier:
-        return _used(_stored("classifier", classifier, dataset), dataset, system)
-    return _used(labeller or _own_guide(dataset), dataset, system)
+def guide_for(
+    dataset: Dataset, classifier: str | None = None, system: str = "", sentences: Dataset | None = None
+) -> TrainedModel:
+    """The classifier to rerank with: the one chosen, else the one that labelled the dataset, else its own."""
+    labeller = ensure_labels(dataset, classifier, system, sentences)
+    guide = _chosen_classifier(dataset, classifier, sentences) or labeller or own_guide(dataset)
+    return _used(guide, dataset, system)
 
 
 def lexicon_for(dataset: Dataset, given: Path | str | None = None, system: str = "") -> TrainedModel:
@@ -52,8 +59,9 @@ def vectors_for(dataset: Dataset, given: Path | str | None = None, system: str =
     return _used(_given_or_built("vectors", dataset, given, train_vectors), dataset, system)
 
 
-def _own_guide(dataset: Dataset) -> TrainedModel:
+def own_guide(dataset: Dataset) -> TrainedModel:
     """A guide comes with a judge, so that emotion-a can be measured without it."""
+    ensure_splits(dataset)
     material = cache(partial(material_of, dataset))
 
     def train(preset: str, name: str) -> TrainedModel:
@@ -64,6 +72,15 @@ def _own_guide(dataset: Dataset) -> TrainedModel:
         for preset in ("judge", "guide")
     )
     return guide
+
+
+def _chosen_classifier(dataset: Dataset, name: str | None, sentences: Dataset | None) -> TrainedModel | None:
+    if name and sentences:
+        raise UserError("A classifier is either named or built; give --classifier or --sentences, not both.")
+    if sentences:
+        check_language(guide := own_guide(sentences), dataset)
+        return guide
+    return _stored("classifier", name, dataset) if name else None
 
 
 def _given_or_built(

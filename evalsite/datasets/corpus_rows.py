@@ -28,7 +28,9 @@ def tracked(stage: str, items: Sequence[_Item]) -> Iterator[_Item]:
 
 def store_sentences(batch: Batch, content: Content) -> None:
     table = content.table
-    rows = [row for row in zip(table["text"], table["emotion"], table["split"], strict=True) if row[0].strip()]
+    rows = [
+        row for row in zip(table["text"], table["emotion"], table["split"], strict=True) if row[0].strip()
+    ]
     bulk.insert(
         Sentence,
         ("dataset", "batch", "text", "emotion", "split"),
@@ -44,7 +46,18 @@ def store_pairs(batch: Batch, content: Content) -> None:
     owner, prefix = (batch.dataset_id, batch.pk), key_prefix(batch)
     bulk.insert(
         Post,
-        ("dataset", "batch", "key", "dialogue", "context", "text", "reference", "other_references", "emotion", "split"),
+        (
+            "dataset",
+            "batch",
+            "key",
+            "dialogue",
+            "context",
+            "text",
+            "reference",
+            "other_references",
+            "emotion",
+            "split",
+        ),
         (
             (
                 *owner,
@@ -70,7 +83,9 @@ def _pair_keys(batch: Batch, content: Content) -> list[str]:
         if distinct.isdisjoint(taken.iterator()):
             return keys
     if any(keys):
-        content.notes.append(f"The ids in {content.table.name} are not unique in the dataset, so it got new ones.")
+        content.notes.append(
+            f"The ids in {content.table.name} are not unique in the dataset, so it got new ones."
+        )
     prefix = key_prefix(batch)
     return [f"{prefix}{number}" for number in range(1, len(keys) + 1)]
 
@@ -79,12 +94,15 @@ def store_dialogues(batch: Batch, content: Content) -> None:
     table = content.table
     grouped: dict[tuple[str, str, str], list[Turn]] = {}
     for key, system, split, speaker, text, emotion in zip(
-        *(table.get(name) for name in ("dialogue", "system", "split", "speaker", "text", "emotion")), strict=True
+        *(table.get(name) for name in ("dialogue", "system", "split", "speaker", "text", "emotion")),
+        strict=True,
     ):
         turn = {"speaker": speaker.strip(), "text": text, "emotion": emotion}
         grouped.setdefault((key.strip(), system.strip(), split), []).append(turn)
     owner, prefix = (batch.dataset_id, batch.pk), key_prefix(batch)
-    conversations = [(f"{prefix}{number}", *about, turns) for number, (about, turns) in enumerate(grouped.items(), 1)]
+    conversations = [
+        (f"{prefix}{number}", *about, turns) for number, (about, turns) in enumerate(grouped.items(), 1)
+    ]
     bulk.insert(
         Conversation,
         ("dataset", "batch", "origin", "key", "system", "split", "turns"),

@@ -15,6 +15,7 @@ from evalsite.tables.text import Text
 
 SEPARATORS = (",", "\t", ";", "|")
 _SAMPLE_LENGTH = 64_000
+_SAMPLE_ROWS = 300
 
 
 def read_delimited(text: Text, headers: Headers) -> Table:
@@ -51,9 +52,9 @@ def delimited_rows(text: Text, headers: Headers) -> Iterator[list[str]]:
 def _fit(sample: str, separator: str, headers: Headers) -> tuple[int, bool, int]:
     """The right separator reveals the most known headers, and then gives rows of equal width."""
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
-    rows = list(islice(filter(any, reader), HEADER_SEARCH_ROWS)) or [[]]
+    rows = list(islice(filter(any, reader), _SAMPLE_ROWS)) or [[]]
     width, count = Counter(map(len, rows)).most_common(1)[0]
-    return max(map(headers.known_count, rows)), len(rows[0]) > 1 < width, count
+    return max(map(headers.known_count, rows[:HEADER_SEARCH_ROWS])), width > 1, count
 
 
 def _quotes_delimit_cells(text: Text) -> bool:

@@ -20,6 +20,10 @@ from metrics.emotion.presets import PRESETS
 FORMAT = 1
 DESCRIPTION = "classifier.json"
 WEIGHTS = "classifier.safetensors"
+ARCHITECTURES = {
+    "scorer": "metrics.emotion.classifier:TrainedClassifier",
+    "presumer": "metrics.presumer.presumer:Presumer",
+}
 _CHUNK = 20_000
 
 Arrays = dict[str, np.ndarray]
@@ -106,18 +110,24 @@ class TrainedClassifier:
         folder.mkdir(parents=True, exist_ok=True)
         arrays = {name: np.ascontiguousarray(array) for name, array in self.scorer.arrays.items()}
         safetensors.numpy.save_file(arrays, folder / WEIGHTS)
-        stored = {"format": FORMAT, "words": self.scorer.words, "classifier": self.description()}
-        (folder / DESCRIPTION).write_text(json.dumps(stored))
+        stored = {"format": FORMAT, "architecture": "scorer", "words": self.scorer.words}
+        (folder / DESCRIPTION).write_text(json.dumps(stored | {"classifier": self.description()}))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = json.loads((folder / DESCRIPTION).read_bytes())
+        described = stored["classifier"]
+        architecture: type[Scorer] = resolve_name(PRESETS[described["preset"]].architecture)
+        arrays = safetensors.numpy.load_file(folder / WEIGHTS)
+        return cls(architecture(described["language"], stored["words"], arrays), **described)
 
 
 def load_classifier(folder: Path) -> Classifier:
     stored = json.loads((folder / DESCRIPTION).read_bytes())
     if stored["format"] != FORMAT:
         raise UserError("This classifier was stored by another version of evalsite; train it again.")
-    described = stored["classifier"]
-    architecture: type[Scorer] = resolve_name(PRESETS[described["preset"]].architecture)
-    arrays = safetensors.numpy.load_file(folder / WEIGHTS)
-    return TrainedClassifier(architecture(described["language"], stored["words"], arrays), **described)
+    classifier: Classifier = resolve_name(ARCHITECTURES[stored.get("architecture", "scorer")]).load(folder)
+    return classifier
 
 
 def predict(classifier: Classifier, texts: Sequence[str]) -> list[str]:

@@ -26,8 +26,8 @@ STOP_WORDS = _words(
     there's these they they'd they'll they're they've thing things this those though through to under until
     up upon us was we we'd we'll we're we've went were what what's when where where's whether which while who
     who's whom whose why will with would yet you you'd you'll you're you've your yours yourself
-    的 地 得 了 着 过 是 在 有 和 与 及 或 而 且 就 都 也 还 又 再 才 把 被 让 给 对 从 向 到 于 以 为 之 其 所
+    的 地 得 了 着 过 是 在 有 和 与 及 或 而 且 就 都 也 还 又 再 才 把 被 让 给 对 从 向 到 于 以 为 之 其
     我 你 您 他 她 它 们 我们 你们 他们 她们 咱 咱们 自己 这 那 这个 那个 这些 那些 这样 那样 这么 那么 这里
     那里 这种 哪 谁 什么 怎么 个 一 一个 一下 一些 些 吗 呢 吧 啊 呀 啦 嘛 哦 么 会 要 能 可以 去 来 说 上 下
-    里 中 因为 所以 如果 虽然 但 但是 可是 不过 而且 然后 就是 还是 已经 现在 时候"""
+    里 中 因为 所以 如果 虽然 但 但是 可是 不过 而且 然后 就是 还是 已经 现在 时候 所"""
 )

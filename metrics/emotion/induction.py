@@ -7,17 +7,22 @@ from evalsite.emotions import NEUTRAL
 from evalsite.language import Language
 from metrics.emotion.examples import Examples
 from metrics.emotion.lexicon import Lexicon
+from metrics.emotion.seed_words import SEEDS
 from metrics.emotion.word_weights import FOREIGN, SYMBOLS, Sentences, learn_weights, read_sentences
 
 WORDS_PER_EMOTION = 200
 SCORE_THRESHOLD = 2.0
-_LEAST_EVIDENCE = 10.83
-"""The likelihood-ratio statistic at p = 0.001."""
+_LEAST_EVIDENCE = 15.14
+"""The likelihood-ratio statistic at p = 0.0001."""
 _LEAST_LIFT = 3.0
 
 
 def induce_lexicon(examples: Examples, language: Language, seed: int = 0) -> Lexicon:
-    """A word goes to the emotion for which its standardised weight is highest, if that passes the threshold."""
+    """A word goes to the emotion where its standardised weight is highest, if that passes the threshold."""
+    distinct = dict.fromkeys(
+        zip(examples.texts, examples.labels, strict=True)
+    )  # A repeat is no new evidence.
+    examples = Examples([text for text, _ in distinct], [label for _, label in distinct])
     emotions = examples.emotions
     truth = np.eye(len(emotions), dtype=bool)[examples.columns(emotions)]
     sentences = read_sentences(examples.texts, language)
@@ -25,7 +30,9 @@ def induce_lexicon(examples: Examples, language: Language, seed: int = 0) -> Lex
         return Lexicon({})
     weights = learn_weights(sentences, truth, seed, float("inf"))
     scores = (weights - weights.mean(axis=0)) / (weights.std(axis=0) + 1e-9)
-    scores[~_attested(sentences, truth)] = -np.inf
+    seeds = SEEDS.get(language, {})
+    seeded = np.array([seeds.get(word, "") for word in sentences.words])[:, None] == np.array(emotions)
+    scores[~_attested(sentences, truth, seeded)] = -np.inf
     scores[[word in SYMBOLS or word == FOREIGN for word in sentences.words]] = -np.inf
     homes, found = scores.argmax(axis=1), {}
     for column, emotion in enumerate(emotions):
@@ -36,10 +43,11 @@ def induce_lexicon(examples: Examples, language: Language, seed: int = 0) -> Lex
     return Lexicon(found)
 
 
-def _attested(sentences: Sentences, truth: np.ndarray) -> np.ndarray:
+def _attested(sentences: Sentences, truth: np.ndarray, seeded: np.ndarray) -> np.ndarray:
     """(words, emotions): whether the word goes with the emotion clearly more often than chance has it.
 
     The paper has no such test. Without it, a rare emotion's lexicon is the topics of its few sentences.
+    An emotion's seed words need only lean the right way.
     """
     hits = (sentences.means > 0).astype(np.float32).T @ truth.astype(np.float32)
     totals, shares = hits.sum(axis=1, keepdims=True), hits.sum(axis=0) / max(hits.sum(), 1)
@@ -47,5 +55,5 @@ def _attested(sentences: Sentences, truth: np.ndarray) -> np.ndarray:
     misses = totals - hits
     evidence = 2 * (xlogy(hits, hits / expected) + xlogy(misses, misses / (totals * (1 - shares) + 1e-9)))
     odds_raised = hits * (1 - shares) > _LEAST_LIFT * misses * shares
-    attested: np.ndarray = (evidence > _LEAST_EVIDENCE) & odds_raised & (hits >= 3)
+    attested: np.ndarray = odds_raised & (seeded | ((evidence > _LEAST_EVIDENCE) & (hits >= 3)))
     return attested

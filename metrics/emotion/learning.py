@@ -48,7 +48,7 @@ def learn_classifier(
     material: Material, preset: str = "default", minutes: float | None = None, seed: int = 0
 ) -> TrainedClassifier:
     deadline = time.monotonic() + 60 * minutes if minutes else float("inf")
-    material, half = _with_held_out(material), PRESETS[preset].half
+    material, half = with_held_out(material), PRESETS[preset].half
     train = (material.train if half is None else material.train.half(half)).thinned(MOST_PER_EMOTION, seed)
     _check_variety(train, material, preset)
     if material.automatic:
@@ -81,7 +81,7 @@ def confusion_of(classifier: Classifier, examples: Examples) -> dict[str, list[i
     return {label: [counts[label, emotion] for emotion in classifier.emotions] for label in examples.emotions}
 
 
-def _with_held_out(material: Material) -> Material:
+def with_held_out(material: Material) -> Material:
     """A missing split is taken from the training sentences, the same for every preset and seed."""
     if len(material.valid) and len(material.test):
         return material

@@ -1,0 +1,55 @@
+import random
+from typing import Annotated
+
+from evalsite.actions.options import Option
+from evalsite.errors import UserError
+from evalsite.models import Dataset
+from evalsite.reports.structure import Report
+from metrics.stored import classifier_names, stored_model
+
+
+def classifiers(
+    name: Annotated[str, Option("The dataset.", positional=True, choices=Dataset.names, label="Dataset")],
+    names: Annotated[
+        list[str] | None,
+        Option(
+            "By default all that learnt from the dataset.",
+            flags=("--classifiers",),
+            label="Classifiers",
+            choices=classifier_names,
+        ),
+    ] = None,
+    sentences: Annotated[
+        int | None, Option("Use a seeded sample of this many sentences.", minimum=1, advanced=True)
+    ] = None,
+    hub: Annotated[
+        str | None,
+        Option("Also a transformers classifier or zero-shot model, by id or folder.", command_only=True),
+    ] = None,
+) -> Report:
+    """Compare classifiers on a dataset's held-out sentences, as in Table 4 of the EmoDS paper."""
+    from metrics.corpus_texts import material_of
+    from metrics.emotion.accuracy_report import accuracy_report
+    from metrics.emotion.classifier import load_classifier
+    from metrics.emotion.learning import with_held_out
+    from metrics.training import check_language
+
+    dataset = Dataset.named(name)
+    own = dataset.trained_models.filter(kind="classifier").order_by("created")
+    models = [stored_model("classifier", each) for each in names] if names else list(own)
+    if not models and not hub:
+        raise UserError(f"No classifier learnt from {dataset}; train one, or name some with --classifiers.")
+    for model in models:
+        check_language(model, dataset)
+    material = with_held_out(material_of(dataset, for_training=False))
+    if not len(test := material.test):
+        raise UserError(f"{dataset} has no labelled test sentences; import some with --split test.")
+    if sentences and sentences < len(test):
+        drawn = set(random.Random(0).sample(range(len(test)), sentences))
+        test = test.where(row in drawn for row in range(len(test)))
+    compared = {model.name: load_classifier(model.path) for model in models}
+    if hub:
+        from metrics.emotion.hub import hub_classifier
+
+        compared[hub] = hub_classifier(hub, material.test.emotions)
+    return accuracy_report(compared, test, dataset.name, material.automatic)

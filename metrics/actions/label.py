@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+from evalsite.actions.options import Option, Outcome
+from evalsite.errors import UserError
+from evalsite.models import Dataset
+from evalsite.wording import counted
+from metrics.stored import classifier_names, stored_model
+
+
+def label(
+    name: Annotated[str, Option("The dataset.", positional=True, choices=Dataset.names, label="Dataset")],
+    classifier: Annotated[
+        str | None,
+        Option(
+            "By default the dataset's own guide, which learns from its labels or else from seed words.",
+            choices=classifier_names,
+        ),
+    ] = None,
+    file: Annotated[
+        str | None,
+        Option("Also write the labelled rows to this file.", flags=("-o", "--output"), command_only=True),
+    ] = None,
+) -> Outcome:
+    """Add a classifier's predicted emotion to each reference and sentence. Given labels stay as they are."""
+    from evalsite.cli.output import Output
+    from evalsite.datasets.exporting import export
+    from evalsite.tables.table import Table
+    from metrics.corpus_texts import lacks_labels
+    from metrics.parts import own_guide
+    from metrics.training import label_dataset
+
+    dataset = Dataset.named(name)
+    output = Output(Table, output=Path(file).expanduser().absolute()) if file else None
+    if not lacks_labels(dataset):
+        raise UserError(f"{dataset} has no references or sentences to label; `score` judges its responses.")
+    model = stored_model("classifier", classifier) if classifier else own_guide(dataset)
+    count = label_dataset(dataset, model)
+    notes = [f"Labelled {counted(count, 'text')} of {dataset} with {dataset.labelled_by}."]
+    if kept := count - dataset.counts["predicted"]:
+        notes.append(f"The given labels of {kept:,} of them stay in force.")
+    if output:
+        output.write(export(name, "pairs" if dataset.counts["posts"] else "sentences"))
+        notes.append(f"Wrote {output.output}.")
+        if dataset.counts["posts"] and dataset.counts["sentences"]:
+            notes.append(f"That has the pairs; `export {dataset} --part sentences` gives the rest.")
+    return Outcome(" ".join(notes), dataset.get_absolute_url())
