@@ -12,7 +12,10 @@ class Invalid(Exception):
     """An answer is missing, or outside its question's options."""
 
 
-def posted_answer(form: QueryDict, protocol: Protocol) -> Answer:
+def posted_answer(form: QueryDict, protocol: Protocol) -> Answer | None:
+    # The script also posts only to ask for items, and the last form before the items may be sent twice.
+    if form.keys() <= {"have"} or form.get("do", "").startswith("before-"):
+        return None
     if (judgment_id := as_id(form.get("judgment", ""))) is None:
         raise Invalid
     answers = None if form.get("do") == "skip" else posted_answers(form, protocol)

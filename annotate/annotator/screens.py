@@ -10,7 +10,8 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.annotator.phrases import phrases
-from annotate.models import Judgment, Study, parsed_protocol
+from annotate.assignment.queries import Lease
+from annotate.models import Study, parsed_protocol
 from annotate.protocols.questions import EMOTION_MARK, MAX_ANSWER_LENGTH, TIE, Question
 from annotate.protocols.schema import KnownItem, Protocol, Side
 from annotate.protocols.text import LANGUAGES, Text, in_language, language_of
@@ -50,10 +51,9 @@ class Screen:
         instructions = self.text(self.protocol.instructions)
         return self._render("guide", instructions=instructions, examples=examples, languages=LANGUAGES)
 
-    def judgment(self, judgment: Judgment) -> SafeString:
-        item = judgment.item
-        sides = item.sides[::-1] if judgment.swapped else item.sides
-        return self.fields(str(judgment.pk), item.context, item.emotion, sides, judgment.answers)
+    def lease(self, lease: Lease, answers: Mapping[str, str] | None = None) -> SafeString:
+        sides = lease.sides[::-1] if lease.swapped else lease.sides
+        return self.fields(str(lease.id), lease.context, lease.emotion, sides, answers)
 
     def fields(
         self,

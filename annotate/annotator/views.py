@@ -12,7 +12,8 @@ from annotate.annotator.posted import Invalid, as_id, posted_answer
 from annotate.annotator.screens import Screen, screen_of
 from annotate.assignment.answering import NotAssigned
 from annotate.assignment.slots import Status
-from annotate.assignment.visits import Visit, annotator_of, may_rate, visit
+from annotate.assignment.queries import Lease, annotator_of
+from annotate.assignment.visits import may_rate, visit
 from annotate.models import Annotator, Judgment
 
 LOOKAHEAD = 4
@@ -30,7 +31,7 @@ def annotate(request: HttpRequest, token: str) -> HttpResponse:
         if annotator.state != Annotator.State.RATING:
             return onboard(request, annotator, screen)
         if request.method == "GET" and "before" in request.GET and (earlier := _earlier(request, annotator)):
-            return _item_page(request, Visit(annotator, [earlier]), screen, revising=True)
+            return _revision_page(request, annotator, screen, earlier)
         return _rate(request, annotator, screen)
     except Annotator.DoesNotExist:
         return unknown_link(request)
@@ -49,60 +50,57 @@ def _is_for_script(request: HttpRequest) -> bool:
 
 
 def _rate(request: HttpRequest, annotator: Annotator, screen: Screen) -> HttpResponse:
-    for_script = _is_for_script(request)
-    wanted, status, notice = LOOKAHEAD if for_script else 1, 200, ""
+    wanted, status, notice = LOOKAHEAD if _is_for_script(request) else 1, 200, ""
     try:
-        # A second click on the last form before the items is no answer, and no mistake either.
-        is_answer = request.POST.keys() - {"have"} and not request.POST.get("do", "").startswith("before-")
-        done = visit(annotator, posted_answer(request.POST, screen.protocol) if is_answer else None, wanted)
+        upcoming = visit(annotator, posted_answer(request.POST, screen.protocol), wanted)
     except Invalid:
-        done, status, notice = visit(annotator, None, wanted), 400, screen.say["invalid"]
+        upcoming, status, notice = visit(annotator, None, wanted), 400, screen.say["invalid"]
     except NotAssigned:
-        done, status, notice = visit(annotator, None, wanted), 403, screen.say["not_assigned"]
-    if for_script:
-        return _for_script(request, done, screen, status, notice)
-    if not done.upcoming:
-        return ending(done.annotator, screen, status, notice)
-    return _item_page(request, done, screen, status, notice)
-
-
-def _item_page(
-    request: HttpRequest,
-    done: Visit,
-    screen: Screen,
-    status: int = 200,
-    notice: str = "",
-    revising: bool = False,
-) -> HttpResponse:
-    annotator, [judgment] = done.annotator, done.upcoming
-    is_first = not annotator.answered and request.method == "GET" and not revising
+        upcoming, status, notice = visit(annotator, None, wanted), 403, screen.say["not_assigned"]
+    progress = progress_of(annotator, screen, len(upcoming))
+    if _is_for_script(request):
+        reply = {"upcoming": _for_script(request, upcoming, screen), "progress": progress, "notice": notice}
+        return private(JsonResponse(reply, status=status, json_dumps_params={"ensure_ascii": False}))
+    if not upcoming:
+        return ending(annotator, screen, status, notice)
+    is_first = not annotator.answered and request.method == "GET"
+    parts = {"fields": screen.lease(upcoming[0]), "controls": controls(screen.language, is_first)}
     return page(
         "item",
         screen,
         status,
-        mode="revising" if revising else "rating",
+        mode="rating",
         path=request.path,
-        fields=screen.judgment(judgment),
-        progress=progress_of(annotator, screen, 0 if revising else 1),
-        controls=controls(screen.language, is_first, judgment.flagged, str(judgment.pk) if revising else ""),
-        is_first=is_first,
+        progress=progress,
         notice=notice,
+        is_first=is_first,
+        **parts,
     )
 
 
-def _for_script(request: HttpRequest, done: Visit, screen: Screen, status: int, notice: str) -> HttpResponse:
+def _for_script(request: HttpRequest, upcoming: list[Lease], screen: Screen) -> list[dict[str, str | None]]:
     """The next items in order, with the HTML of those that the script does not have yet."""
     have = request.POST.get("have", "").split(",")
-    upcoming = [
-        {"id": str(judgment.pk), "html": None if str(judgment.pk) in have else screen.judgment(judgment)}
-        for judgment in done.upcoming
+    return [
+        {"id": str(each.id), "html": None if str(each.id) in have else screen.lease(each)}
+        for each in upcoming
     ]
-    body = {
-        "upcoming": upcoming,
-        "progress": progress_of(done.annotator, screen, len(upcoming)),
-        "notice": notice,
-    }
-    return private(JsonResponse(body, status=status, json_dumps_params={"ensure_ascii": False}))
+
+
+def _revision_page(
+    request: HttpRequest, annotator: Annotator, screen: Screen, judgment: Judgment
+) -> HttpResponse:
+    item = judgment.item
+    lease = Lease(judgment.pk, judgment.swapped, item.emotion, item.context, item.sides)
+    return page(
+        "item",
+        screen,
+        mode="revising",
+        path=request.path,
+        progress=progress_of(annotator, screen, 0),
+        fields=screen.lease(lease, judgment.answers),
+        controls=controls(screen.language, False, judgment.flagged, str(judgment.pk)),
+    )
 
 
 def _earlier(request: HttpRequest, annotator: Annotator) -> Judgment | None:

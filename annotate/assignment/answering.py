@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
+from annotate.assignment.queries import fill
 from annotate.assignment.slots import Status, free_slots, take_slot
 from annotate.models import Annotator, Judgment, Revision, Study
 
@@ -30,17 +31,9 @@ def fill_lease(annotator: Annotator, answer: Answer) -> bool:
     if answer.answers is None or answer.judgment_id > annotator.sent:
         return False
     seconds = _seconds(annotator, answer)
-    lease = Judgment.objects.filter(pk=answer.judgment_id, annotator=annotator, status=Status.LEASED)
-    filled = lease.update(
-        status=Status.COUNTED,
-        answers=answer.answers,
-        flagged=answer.flagged,
-        seconds=seconds,
-        time=timezone.now(),
-    )
-    if filled:
+    if filled := fill(annotator, answer.judgment_id, answer.answers, answer.flagged, seconds):
         _add_to_progress(annotator, seconds)
-    return bool(filled)
+    return filled
 
 
 def save_otherwise(study: Study, annotator: Annotator, answer: Answer) -> None:

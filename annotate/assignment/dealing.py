@@ -16,25 +16,30 @@ WINDOW = 200
 _random = Random()
 
 
-def deal(study: Study, annotator: Annotator, held: int) -> None:
-    """Leases a hand to one who has `held` leases left. Both are locked; the caller saves the annotator."""
+def deal(study: Study, annotator: Annotator, held: int) -> bool:
+    """Leases a hand to one who has `held` leases left, if there is any for them. Both are locked."""
     release(study, study.annotators.filter(seen__lt=expiry_line(study)).exclude(pk=annotator.pk))
-    annotator.refresh_from_db(fields=["next_round"])
-    room = (annotator.quota or EVERYONE) - annotator.answered - held
+    annotator.refresh_from_db(fields=["next_round", "quota", "holding"])
     annotator.expected = annotator.answered + held
-    if room <= 0:
-        return
+    if hand := _hand(study, annotator, held):
+        lease(study, annotator, [each.id for each in hand])
+    annotator.save(update_fields=["next_round", "holding", "expected"])
+    return bool(hand)
+
+
+def _hand(study: Study, annotator: Annotator, held: int) -> list[Candidate]:
+    if (room := (annotator.quota or EVERYONE) - annotator.expected) <= 0:
+        return []
     share = min(room, max(_fair_share(study, annotator, held), 1))
-    checks = _checks_due(study, annotator, (annotator.expected + HAND) / (annotator.expected + share))[
-        : room - 1
-    ]
+    progress = (annotator.expected + HAND) / (annotator.expected + share)
+    checks = _checks_due(study, annotator, progress)[: room - 1]
     room -= len(checks)
     rounds = _open_rounds(study, annotator) or _take_over_round(study, annotator, room)
     if hand := shuffled(choose_rounds(rounds, None if study.plan else _random, room), _random):
         for check in checks:
             hand.insert(_random.randint(1, len(hand)), check)
-        lease(study, annotator, [each.id for each in hand])
         annotator.expected += max(share, len(hand))
+    return hand
 
 
 def lease(study: Study, annotator: Annotator, item_ids: list[int]) -> None:

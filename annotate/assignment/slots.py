@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from annotate.models import Annotator, Item, Judgment, Study
+from evalsite.turns import writing
 
 Status = Judgment.Status
 _IDS_AT_ONCE = 10_000
@@ -19,7 +19,7 @@ _IDS_AT_ONCE = 10_000
 @contextmanager
 def locked(study_id: int) -> Iterator[Study]:
     """A transaction in which nobody else takes or frees this study's slots."""
-    with transaction.atomic():
+    with writing():
         yield Study.including_unfinished.select_for_update(no_key=True).get(pk=study_id)
 
 

@@ -1,49 +1,36 @@
 """One request of an annotator: save their answer, if there is one, and find their next items."""
 
-from dataclasses import dataclass
-
-from django.db import transaction
 from django.utils import timezone
 
 from annotate.assignment.answering import Answer, fill_lease, save_otherwise
 from annotate.assignment.dealing import deal
-from annotate.assignment.slots import Status, locked
-from annotate.models import Annotator, Judgment, Study
-
-_PROGRESS = ("next_round", "sent", "holding", "seen", "answered", "expected", "seconds")
-
-
-@dataclass(frozen=True)
-class Visit:
-    annotator: Annotator
-    upcoming: list[Judgment]
-    """Their next leases, with the items."""
+from annotate.assignment.queries import Lease, lock_progress, next_leases, save_progress
+from annotate.assignment.slots import locked
+from annotate.models import Annotator, Study
+from evalsite.turns import writing
 
 
-def visit(annotator: Annotator, answer: Answer | None, wanted: int) -> Visit:
-    """When this returns, the answer is on the disk."""
-    study = annotator.study
-    with transaction.atomic():
-        annotator = _locked(annotator, study)
-        saved = answer is None or fill_lease(annotator, answer)
-        upcoming = _upcoming(annotator, wanted)
-        if saved:
+def visit(annotator: Annotator, answer: Answer | None, wanted: int) -> list[Lease]:
+    """When this returns, the answer is on the disk and the annotator's progress is up to date."""
+    with writing():
+        lock_progress(annotator)
+        if saved := answer is None or fill_lease(annotator, answer):
+            upcoming = _upcoming(annotator, wanted)
             _note_visit(annotator, upcoming)
             if len(upcoming) == wanted or not may_rate(annotator):
-                return Visit(annotator, upcoming)
-    with locked(study.pk) as study:
-        annotator = _locked(annotator, study)
+                return upcoming
+    # Once in a hand, or for a skip, a revision or a late answer: these may take or free slots.
+    with locked(annotator.study_id) as annotator.study:
+        lock_progress(annotator)
         if answer and not saved:
-            save_otherwise(study, annotator, answer)
-            annotator.refresh_from_db(fields=["next_round"])
+            save_otherwise(annotator.study, annotator, answer)
         upcoming = _upcoming(annotator, wanted)
-        while len(upcoming) < wanted and may_rate(annotator):
-            held = len(upcoming)
-            deal(study, annotator, held)
-            if len(upcoming := _upcoming(annotator, wanted)) == held:
-                break
+        while (
+            len(upcoming) < wanted and may_rate(annotator) and deal(annotator.study, annotator, len(upcoming))
+        ):
+            upcoming = _upcoming(annotator, wanted)
         _note_visit(annotator, upcoming)
-        return Visit(annotator, upcoming)
+        return upcoming
 
 
 def may_rate(annotator: Annotator) -> bool:
@@ -51,26 +38,11 @@ def may_rate(annotator: Annotator) -> bool:
     return is_open and annotator.state == Annotator.State.RATING and not annotator.excluded
 
 
-def _locked(annotator: Annotator, study: Study) -> Annotator:
-    fresh = Annotator.objects.select_for_update(no_key=True).get(pk=annotator.pk)
-    fresh.study = study
-    return fresh
+def _upcoming(annotator: Annotator, wanted: int) -> list[Lease]:
+    return next_leases(annotator, wanted) if may_rate(annotator) else []
 
 
-def _upcoming(annotator: Annotator, wanted: int) -> list[Judgment]:
-    if not may_rate(annotator):
-        return []
-    return list(
-        annotator.judgments.filter(status=Status.LEASED).select_related("item").order_by("pk")[:wanted]
-    )
-
-
-def _note_visit(annotator: Annotator, upcoming: list[Judgment]) -> None:
-    annotator.sent = max([annotator.sent, *(judgment.pk for judgment in upcoming)])
+def _note_visit(annotator: Annotator, upcoming: list[Lease]) -> None:
+    annotator.sent = max([annotator.sent, *(lease.id for lease in upcoming)])
     annotator.seen = timezone.now()
-    annotator.save(update_fields=_PROGRESS)
-
-
-def annotator_of(token: str) -> Annotator:
-    people = Annotator.objects.filter(kind=Annotator.Kind.HUMAN).exclude(study__state=Study.State.BUILDING)
-    return people.select_related("study").get(token=token)
+    save_progress(annotator)
