@@ -1,5 +1,6 @@
 """A report as HTML: inside a page, in a notebook, or as one file that needs nothing else."""
 
+import re
 from base64 import b64encode
 from collections.abc import Callable
 from html import escape
@@ -29,7 +30,9 @@ def fragment(report: Report, figure_html: Callable[[Figure], str]) -> str:
 
 
 def as_document(report: Report) -> str:
-    stylesheet = files("evalsite").joinpath("static/evalsite/site.css").read_text("utf-8")
+    stylesheet = re.sub(
+        "@import .*", "", files("evalsite").joinpath("static/evalsite/site.css").read_text("utf-8")
+    )
     title = escape(report.title)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -69,11 +72,12 @@ def _table(table: ReportTable) -> str:
         f'<tr><th scope="row">{escape(row[0].text)}</th>{"".join(map(_cell, row[1:], classes[1:]))}</tr>'
         for row in shown_rows(table)
     )
-    title = escape(table.title)
+    title, note = escape(table.title), escape(table_note(table))
+    note = f'<p class="hint">{note}</p>' if note else ""
     return (
         f'<section><h2>{title}</h2><div class="table-scroll" tabindex="0" role="group" aria-label="{title}">'
         f"<table><thead>{f'<tr>{groups}</tr>' if groups else ''}<tr>{headers}</tr></thead>"
-        f'<tbody>{rows}</tbody></table></div><p class="hint">{escape(table_note(table))}</p></section>'
+        f"<tbody>{rows}</tbody></table></div>{note}</section>"
     )
 
 

@@ -2,10 +2,13 @@
 
 import io
 import math
+import random
+import re
 import threading
 import warnings
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from evalsite.reports.structure import Estimate, Figure, GroupedPlot, IntervalPlot, MatrixPlot, ScatterPlot
@@ -26,7 +29,9 @@ _CJK_FONTS = (
     "Microsoft YaHei",
     "Yu Gothic",
 )
+_CJK = re.compile("[\u2e80-\uffef]")
 _LABEL_LENGTH = 32
+_FEW_LEVELS = 16
 _drawing = threading.Lock()
 """matplotlib's settings are global, and a web server draws from several threads."""
 
@@ -50,6 +55,8 @@ def draw(figure: Figure, format: str) -> bytes:
             case ScatterPlot():
                 _scatter(canvas, figure)
         content = io.BytesIO()
+        # Journals ask for TrueType, but CJK fonts are seldom that, and embedding them as such breaks the PDF.
+        matplotlib.rcParams["pdf.fonttype"] = 3 if _CJK.search(repr(figure)) else 42
         canvas.savefig(content, format=format, metadata={"Date" if format == "svg" else "CreationDate": None})
     return content.getvalue()
 
@@ -68,18 +75,19 @@ def _style() -> dict[str, object]:
         "axes.titlesize": 9.5,
         "grid.color": "#e5e5e5",
         "legend.frameon": False,
-        "pdf.fonttype": 42,
         "svg.fonttype": "none",
         "svg.hashsalt": "evalsite",
         "text.parse_math": False,
     }
 
 
+def _label(name: str, longest: int = 2 * _LABEL_LENGTH) -> str:
+    spaced = " ".join("".join(each if each.isprintable() else " " for each in name).split())
+    return spaced if len(spaced) <= longest else spaced[: longest - 1] + "…"
+
+
 def _labels(names: Iterable[str]) -> list[str]:
-    spaced = (
-        " ".join("".join(each if each.isprintable() else " " for each in name).split()) for name in names
-    )
-    return [name if len(name) <= _LABEL_LENGTH else name[: _LABEL_LENGTH - 1] + "…" for name in spaced]
+    return [_label(name, _LABEL_LENGTH) for name in names]
 
 
 def _look(series: int) -> dict[str, str]:
@@ -115,7 +123,7 @@ def _intervals(canvas: "Canvas", plot: IntervalPlot) -> None:
         axes.set_yticks(
             range(len(systems)), _labels(systems) if number % columns == 0 else [""] * len(systems)
         )
-        axes.set(title=_labels([title])[0], ylim=(len(systems) - 0.4, -0.6))
+        axes.set(title=_label(title, _LABEL_LENGTH), ylim=(len(systems) - 0.4, -0.6))
         axes.locator_params(axis="x", nbins=4)
         axes.grid(axis="x")
 
@@ -129,7 +137,7 @@ def _groups(canvas: "Canvas", plot: GroupedPlot) -> None:
         for place, group in enumerate(groups):
             _point(axes, place + shift, series.get(group), number, upright=True)
     axes.set_xticks(range(len(groups)), _labels(groups), rotation=45 if len(groups) > 8 else 0)
-    axes.set(ylabel=plot.axis, xlim=(-0.5, max(len(groups), 1) - 0.5))
+    axes.set(ylabel=_label(plot.axis), xlim=(-0.5, max(len(groups), 1) - 0.5))
     axes.grid(axis="y")
     _legend(canvas, plot.series)
 
@@ -147,7 +155,7 @@ def _matrix(canvas: "Canvas", plot: MatrixPlot) -> None:
     centres = [index + 0.5 for index in range(max(len(plot.rows), len(plot.columns)))]
     axes.set_xticks(centres[: len(plot.columns)], _labels(plot.columns), rotation=30, ha="right")
     axes.set_yticks(centres[: len(plot.rows)], _labels(plot.rows))
-    axes.set(xlabel=plot.column_axis, ylabel=plot.row_axis, ylim=(len(plot.rows), 0))
+    axes.set(xlabel=_label(plot.column_axis), ylabel=_label(plot.row_axis), ylim=(len(plot.rows), 0))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
 
@@ -155,10 +163,14 @@ def _matrix(canvas: "Canvas", plot: MatrixPlot) -> None:
 def _scatter(canvas: "Canvas", plot: ScatterPlot) -> None:
     canvas.set_size_inches(6.4, 3.8)
     axes = canvas.add_subplot()
+    # Ratings take few values, so their points would hide each other.
+    levels = sorted({round(y, 6) for points in plot.points.values() for _, y in points})
+    spread = min(high - low for low, high in pairwise(levels)) / 4 if 1 < len(levels) <= _FEW_LEVELS else 0
+    jitter = random.Random(0).uniform
     for number, points in enumerate(plot.points.values()):
         look = _look(number)
-        xs, ys = [x for x, _ in points], [y for _, y in points]
+        xs, ys = [x for x, _ in points], [y + jitter(-spread, spread) for _, y in points]
         axes.scatter(xs, ys, s=16, alpha=0.6, linewidths=0, color=look["color"], marker=look["marker"])
-    axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis)
+    axes.set(xlabel=_label(plot.x_axis), ylabel=_label(plot.y_axis) + " (jittered)" * bool(spread))
     axes.grid()
     _legend(canvas, plot.points)

@@ -1,9 +1,13 @@
 """A report for a terminal."""
 
+import math
 import shutil
 import textwrap
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from evalsite.reports.cells import numeric_columns, shown_rows, table_note
 from evalsite.reports.structure import Report, ReportTable
@@ -26,19 +30,26 @@ def as_text(report: Report) -> str:
 
 def _blocks(table: ReportTable, width: int) -> Iterator[str]:
     """A table wider than the terminal goes on below, with its first column repeated."""
-    first, *others = _column_lines(table)
+    first, *others = zip(
+        (_printable(column.group) for column in table.columns), _column_lines(table), strict=True
+    )
+
+    def fits(columns: list[tuple[str, list[str]]]) -> bool:
+        return sum(_width(lines[0] + _GAP) for _, lines in columns) <= width + len(_GAP)
+
     block = [first]
-    for column in others:
-        if len(block) > 1 and sum(_width(lines[0] + _GAP) for lines in (*block, column)) > width + len(_GAP):
-            yield _joined(block)
-            block = [first]
-        block.append(column)
+    for group, span in groupby(others, itemgetter(0)):
+        columns = list(span)
+        for together in [columns] if group and fits([first, *columns]) else [[each] for each in columns]:
+            if len(block) > 1 and not fits(block + together):
+                yield _joined(block)
+                block = [first]
+            block += together
     yield _joined(block)
 
 
 def _column_lines(table: ReportTable) -> Iterator[list[str]]:
-    rows = shown_rows(table)
-    grouped = any(column.group for column in table.columns)
+    rows, groups = shown_rows(table), Counter(column.group for column in table.columns)
     for index, (column, numeric) in enumerate(zip(table.columns, numeric_columns(table), strict=True)):
         interval_width = max((len(row[index].interval) for row in rows), default=0)
         cells = [
@@ -47,16 +58,30 @@ def _column_lines(table: ReportTable) -> Iterator[list[str]]:
             else row[index].text
             for row in rows
         ]
-        lines = [_printable(line) for line in (*([column.group] if grouped else []), column.header, *cells)]
-        width = max(map(_width, lines))
+        lines = [_printable(line) for line in (column.header, *cells)]
+        width = max(*map(_width, lines), math.ceil(_width(column.group) / groups[column.group]))
+        paddings = [" " * (width - _width(line)) for line in lines]
         yield [
-            " " * (width - _width(line)) + line if numeric else line + " " * (width - _width(line))
-            for line in lines
+            padding + line if numeric else line + padding
+            for line, padding in zip(lines, paddings, strict=True)
         ]
 
 
-def _joined(columns: list[list[str]]) -> str:
-    return "\n".join(_GAP.join(cells).rstrip() for cells in zip(*columns, strict=True))
+def _joined(columns: list[tuple[str, list[str]]]) -> str:
+    rows = [_GAP.join(cells) for cells in zip(*(lines for _, lines in columns), strict=True)]
+    if any(group for group, _ in columns):
+        spans = [
+            (group, _GAP.join(lines[0] for _, lines in span))
+            for group, span in groupby(columns, itemgetter(0))
+        ]
+        rows.insert(0, _GAP.join(_centred(group, _width(below)) for group, below in spans))
+    return "\n".join(row.rstrip() for row in rows)
+
+
+def _centred(group: str, width: int) -> str:
+    """Between rules that show which columns it heads."""
+    text = f" {group} " if _width(group) + 2 <= width else group
+    return text.center(width - _width(text) + len(text), "-") if group else " " * width
 
 
 def _printable(text: str) -> str:

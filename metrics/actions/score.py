@@ -119,7 +119,8 @@ def score(
     """Automatic scores, with 95% intervals and paired tests. Scoring a file stores nothing.
 
     A table has the columns post and response, and may have system, emotion and reference.
-    A wide one has a column for each system instead. A dataset brings its own vectors, classifiers and lexicon.
+    A wide one has a column for each system instead.
+    A dataset brings its own vectors, classifiers and lexicon.
     """
     named = Named(vectors, classifier, guide, lexicon, hub_judge, encoder, token_budget)
     first, dataset = sources[0], None

@@ -129,7 +129,8 @@ def _lists(
     for name, each in (*systems.items(), ("references", rows), ("posts", post_texts), ("emotions", labels)):
         if each is not None and len(each) != size:
             raise UserError(
-                f"There are {counted(size, 'response')}, but {name} has {len(each):,}; give one entry for each."
+                f"There are {counted(size, 'response')}, but {name} has {len(each):,}; give one entry for "
+                "each."
             )
     source = list_source(listed(systems, most=4), systems, as_columns(rows or []))
     source.responses.posts.texts = post_texts or source.responses.posts.texts

@@ -31,15 +31,18 @@ def measure(sample: Sample, wanted: Collection[str], instruments: Instruments) -
         f"|version:{sacrebleu.__version__}"
     )
     sums = {system: each.sum(axis=0, dtype=np.int64).tolist() for system, each in statistics.items()}
+    n = int(present.any(axis=0).sum())
     measured = Measured(methods=[f"BLEU is sacrebleu's corpus BLEU ({signature})."])
     for metric in wanted:
         order = ORDERS[metric]
         measured.metrics[metric] = Measurement(
             statistics,
-            int(present.any(axis=0).sum()),
+            n,
             signature,
             formula=partial(bleu_of, order=order),
             response_formula=partial(_sentence_bleu, order=order),
+            limit_draws=partial(_limit_draws, order=order, n=n),
+            bounds=(0, 100),
             values={system: _sacrebleu_score(each, order) for system, each in sums.items()},
         )
     if "bleu" in wanted and (short := [system for system, each in sums.items() if not each[-1]]):
@@ -59,6 +62,19 @@ def bleu_of(sums: Floats, order: int = 4, *, effective_order: bool = False) -> F
     brevity = np.minimum(1 - sums[..., 1] / np.maximum(sums[..., 0], 1), 0)
     positive = (matches[..., 0] > 0) & (effective_order | (orders == order))
     return np.where(positive, 100 * np.exp(brevity + logs / np.maximum(orders, 1)), 0.0)
+
+
+def _limit_draws(sums: Floats, seed: int, order: int, n: int) -> tuple[Floats, Floats]:
+    """In dialogue, BLEU rests on a few long matches, and a sample that missed them cannot show it.
+
+    So, as in the exact interval of a rare count, the upper limit allows for one more: a response of
+    average length that matches in full, with an exponential weight. The lower limit goes unsmoothed.
+    """
+    length = sums[:, 1].mean() / n
+    grams = np.maximum(length - np.arange(4), 0)
+    weights = np.random.default_rng([seed, 2]).exponential(size=(len(sums), 1))
+    extra = weights * [length, length, *grams, *grams]
+    return bleu_of(sums, order) * (sums[:, _MATCHES + order - 1] > 0), bleu_of(sums + extra, order)
 
 
 def _sentence_bleu(statistics: Floats, order: int) -> Floats:

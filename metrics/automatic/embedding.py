@@ -46,8 +46,10 @@ def measure(sample: Sample, wanted: Collection[str], instruments: Instruments) -
         measured.metrics[metric] = mean_of(own, scorable, signature)
     of_references = _coverage(references, known)
     measured.methods.append(
-        f"The embedding metrics skip unknown words ({signature}); the vectors cover {of_references:.0%} of the "
-        f"references' words, and of the responses' {listed(f'{share:.0%} for {name}' for name, share in coverage.items())}."
+        f"The embedding metrics skip unknown words ({signature}); the vectors cover {of_references:.0%} of "
+        "the "
+        "references' words, and of the responses' "
+        f"{listed(f'{share:.0%} for {name}' for name, share in coverage.items())}."
     )
     unscorable = int(sample.has_reference.any(axis=0).sum() - scorable.sum())
     measured.warnings += _warnings(coverage | {"the references": of_references}, unscorable)

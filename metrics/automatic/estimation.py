@@ -56,6 +56,7 @@ class Estimator:
         units = resampling_units(int(posts.max()) + 1, seed)[posts]
         count = int(units.max()) + 1
         self.resamples = resamples if count > 1 else 0
+        self._seed = seed
         self._reason = "an interval needs more than one post" if resamples and count == 1 else None
         drawing = f"|bs:{resamples}|seed:{seed}" if self.resamples else ""
         self._signature = f"{drawing}|evalsite:{__version__}"
@@ -78,8 +79,11 @@ class Estimator:
         value, draws = self._value(measurement, system), self._draws(measurement, system)
         if measurement.is_share and self.resamples:
             interval = _wilson(value, draws, self._of(measurement, system).by_unit[:, 1])
+        elif measurement.limit_draws and self.resamples:
+            limits = measurement.limit_draws(self._of(measurement, system).drawn, self._seed)
+            interval = _around(value, *limits, measurement.bounds)
         else:
-            interval = _around(value, draws, measurement.bounds)
+            interval = _around(value, draws, draws, measurement.bounds)
         signature = f"{metric}|{measurement.signature}{self._signature}"
         return Estimate(value, interval, measurement.n, signature, self._reason)
 
@@ -101,7 +105,8 @@ class Estimator:
         observed = float(formula(totals[0]) - formula(totals[1]))
         p = resampled_p(observed, formula(totals[0] + moved) - formula(totals[1] - moved))
         difference = self._value(measurement, a) - self._value(measurement, b)
-        interval = _around(difference, self._draws(measurement, a) - self._draws(measurement, b))
+        draws = self._draws(measurement, a) - self._draws(measurement, b)
+        interval = _around(difference, draws, draws)
         signature = f"{metric}|{measurement.signature}|test:paired-by-post{self._signature}"
         return Comparison(metric, a, b, Estimate(difference, interval, measurement.n, signature), p)
 
@@ -118,11 +123,12 @@ class Estimator:
 
 
 def _around(
-    value: float, draws: Floats, bounds: tuple[float, float] = (-np.inf, np.inf)
+    value: float, lower: Floats, upper: Floats, bounds: tuple[float, float] = (-np.inf, np.inf)
 ) -> tuple[float, float] | None:
-    if not (interval := percentile_interval(draws)):
+    low, high = percentile_interval(lower), percentile_interval(upper)
+    if not (low and high):
         return None
-    return float(max(min(interval[0], value), bounds[0])), float(min(max(interval[1], value), bounds[1]))
+    return float(max(min(low[0], value), bounds[0])), float(min(max(high[1], value), bounds[1]))
 
 
 def _wilson(share: float, draws: Floats, sizes: Floats) -> tuple[float, float]:

@@ -58,7 +58,7 @@ def _accuracy(
     sample: Sample, asked: list[str], role: str, instruments: Instruments, measured: Measured
 ) -> tuple[Hits, list[str], str]:
     classifier: Classifier = getattr(instruments, role)
-    name, known = instruments.names.get(role, role), list(classifier.emotions)
+    name, known = instruments.names.get(role, "given"), list(classifier.emotions)
     names, codes = sample.emotion_codes
     intended = np.array([known.index(emotion) if emotion in known else -1 for emotion in names])[codes]
     predicted = _predicted(classifier, sample.systems)
@@ -80,7 +80,8 @@ def _accuracy(
         }
         if steered := [system for system in instruments.used_by.get(name, ()) if system in sample.systems]:
             measured.warnings.append(
-                f"emotion-a is circular for {listed(steered)}: the classifier {name} had a part in training or "
+                f"emotion-a is circular for {listed(steered)}: the classifier {name} had a part in training "
+                "or "
                 "reranking. Choose a classifier that learnt from other sentences."
             )
     return {system: each == intended for system, each in predicted.items()}, covered, signature
@@ -88,7 +89,9 @@ def _accuracy(
 
 _ROLES = {
     "judge": "Emotion-a is the share of responses assigned to their intended emotion by",
-    "guide": "Emotion-a (guide) is circular, as in Song et al. (2019): it comes from what steered the systems,",
+    "guide": (
+        "Emotion-a (guide) is circular, as in Song et al. (2019): it comes from what steered the systems,"
+    ),
 }
 
 
@@ -96,7 +99,10 @@ def _quality(classifier: Classifier) -> str:
     if not classifier.held_out:
         return "whose accuracy on such text has not been measured"
     labels = " labelled by seed words, not by people" if classifier.automatic else ""
-    return f"whose accuracy is {classifier.accuracy:.3f} on {counted(classifier.held_out, 'held-out sentence')}{labels}"
+    return (
+        f"whose accuracy is {classifier.accuracy:.3f} on "
+        f"{counted(classifier.held_out, 'held-out sentence')}{labels}"
+    )
 
 
 def _predicted(classifier: Classifier, systems: dict[str, list[str]]) -> dict[str, Ints]:
@@ -127,7 +133,7 @@ def _explicitness(
     sample: Sample, asked: list[str], instruments: Instruments, measured: Measured
 ) -> tuple[Hits, list[str], str]:
     assert instruments.lexicon
-    lexicon, name = instruments.lexicon, instruments.names.get("lexicon", "lexicon")
+    lexicon, name = instruments.lexicon, instruments.names.get("lexicon", "given")
     emotional = [emotion for emotion in asked if emotion != NEUTRAL]
     covered = sorted(emotion for emotion in emotional if emotion in lexicon.words)
     hits = {system: np.zeros(len(sample), bool) for system in sample.systems}

@@ -32,6 +32,8 @@ class Measurement:
     values: dict[str, float] = field(default_factory=dict)
     """Exact scores, where the formula is there only for resampling."""
     is_share: bool = False
+    limit_draws: Callable[[Floats, int], tuple[Floats, Floats]] | None = None
+    """From resampled sums and a seed to separate draws for the lower and the upper limit."""
     bounds: tuple[float, float] = (-np.inf, np.inf)
 
     def by_response(self, system: str) -> Floats:

@@ -57,7 +57,10 @@ def _scope(scores: Scores) -> str:
         f"{counted(len(sample), 'response')} to {counted(sample.post_count, 'distinct post')}"
         for sample in scores.samples
     )
-    return f"We scored {'; '.join(sizes)}, in {LANGUAGE_NAMES[scores.samples[0].language]}, with evalsite {__version__}."
+    return (
+        f"We scored {'; '.join(sizes)}, in {LANGUAGE_NAMES[scores.samples[0].language]}, with evalsite "
+        f"{__version__}."
+    )
 
 
 def _inference(scores: Scores) -> str:
@@ -66,10 +69,14 @@ def _inference(scores: Scores) -> str:
     bundled = any(sample.post_count > MOST_UNITS for sample in scores.samples)
     units = f"{MOST_UNITS:,} random bundles of posts" if bundled else "the posts"
     shares = ", in Wilson's form for shares" if scores.by_emotion else ""
-    text = f"The 95% intervals come from {scores.resamples:,} bootstrap resamples of {units} (seed {scores.seed}){shares}."
+    text = (
+        f"The 95% intervals come from {scores.resamples:,} bootstrap resamples of {units} (seed "
+        f"{scores.seed}){shares}."
+    )
     if scores.comparisons:
         text += (
-            " Systems were compared by a two-sided paired randomisation test over posts, with as many resamples "
+            " Systems were compared by a two-sided paired randomisation test over posts, with as many "
+            "resamples "
             "and Holm's correction over the pairs of systems for each metric."
         )
     return text
@@ -82,7 +89,10 @@ def _add_overlap(report: Report, source: Source, scores: Scores) -> None:
     posts = {index for sample in scores.samples for index in sample.post_indices}
     seen = len(posts & source.seen_in_training)
     report.data["seen_in_training"] = {"pairs": seen, "of": len(posts)}
-    sentence = f"Of the {counted(len(posts), 'scored pair')} of a post and its reference, {seen:,} also stand word for word in the training data"
+    sentence = (
+        f"Of the {counted(len(posts), 'scored pair')} of a post and its reference, {seen:,} also stand word "
+        "for word in the training data"
+    )
     report.methods += f" {sentence}."
     if seen:
         report.warnings.append(f"{sentence}, which favours systems that learn by heart.")

@@ -1,6 +1,6 @@
 """The responses that are scored together: the same posts and emotions for every system."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -126,7 +126,7 @@ def aligned(responses: Responses, language: Language | None = None) -> tuple[lis
     sample = Sample(
         posts, [post for post, _ in kept], [emotion for _, emotion in kept], texts, origins, language
     )
-    return [sample], _gaps(found, len(shared), len(items))
+    return [sample], list(_gaps(found, origins, systems))
 
 
 def _language_of(responses: Responses) -> Language:
@@ -170,11 +170,26 @@ def _place(places: dict[Item, int], item: Item) -> int:
     return places.get(item, places.get((item[0], ""), -1))
 
 
-def _gaps(found: dict[str, list[int]], shared: int, total: int) -> list[str]:
-    lacking = [f"{name} lacks {row.count(-1):,}" for name, row in found.items() if -1 in row]
-    if not lacking:
-        return []
-    return [
-        f"Not every system answered every post and emotion: of {counted(total, 'response')}, {listed(lacking)}. "
-        f"All are scored on the {shared:,} that they share; --systems chooses which take part."
-    ]
+def _gaps(
+    found: dict[str, list[int]], origins: dict[str, Sequence[int]], systems: dict[str, SystemResponses]
+) -> Iterator[str]:
+    used = {name: len(set(rows)) for name, rows in origins.items()}
+    shared = len(next(iter(origins.values())))
+    if unused := [
+        f"{len(own.texts) - used[name]:,} of {name}"
+        for name, own in systems.items()
+        if len(own.texts) > used[name]
+    ]:
+        lacking = [f"{name} lacks {row.count(-1):,}" for name, row in found.items() if -1 in row]
+        yield (
+            f"Not every system answered every post and emotion{': ' * bool(lacking)}{listed(lacking)}. All "
+            "are "
+            f"scored on the {counted(shared, 'response')} that they share, which leaves out "
+            f"{listed(unused)}; "
+            "--systems chooses which take part."
+        )
+    if repeated := [name for name in systems if used[name] < shared]:
+        yield (
+            f"The responses of {listed(repeated)} name no emotion, so each stands for every emotion that its "
+            "post was asked for. The repeats lower the diversity scores."
+        )

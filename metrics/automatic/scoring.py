@@ -68,7 +68,8 @@ def score_responses(responses: Responses, instruments: Instruments, settings: Se
     scores = Scores(samples, resamples, settings.seed, warnings=warnings)
     if resamples and pairs / (resamples + 1) >= ALPHA:
         warnings.append(
-            f"{counted(resamples, 'resample')} cannot establish any difference among {counted(pairs, 'pair')} of "
+            f"{counted(resamples, 'resample')} cannot establish any difference among "
+            f"{counted(pairs, 'pair')} of "
             f"systems; give --resamples {_RESAMPLES_PER_PAIR * pairs}."
         )
     for sample in samples:
@@ -136,8 +137,13 @@ def _text_warnings(sample: Sample, needs_references: bool, resampled: bool) -> I
     if any(silent.values()):
         amounts = listed(f"{count:,} of {name}" for name, count in silent.items() if count)
         yield f"Some responses are empty: {amounts}. They are scored as silence, and none is dropped."
-    if needs_references:
-        if lacking := int((~sample.has_reference.any(axis=0)).sum()):
-            yield f"Metrics that need a reference leave out {counted(lacking, 'response')} of each system for lack of one."
+    if needs_references and (lacking := int((~sample.has_reference.any(axis=0)).sum())):
+        yield (
+            f"Metrics that need a reference leave out {counted(lacking, 'response')} of each system for "
+            "lack of one."
+        )
     if resampled and sample.post_count < FEW_POSTS:
-        yield f"With only {counted(sample.post_count, 'post')}, the intervals are likely too narrow; take them as a rough guide."
+        yield (
+            f"With only {counted(sample.post_count, 'post')}, the intervals are likely too narrow; take "
+            "them as a rough guide."
+        )

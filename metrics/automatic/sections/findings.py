@@ -27,7 +27,8 @@ def findings(scores: Scores) -> list[str]:
     sentences = [_ranking(scores, name, pairs[name]) for name in settled]
     if unsettled := [METRICS[name].title for name in ranked if name not in settled]:
         sentences.append(
-            f"Differences are not established on {listed(unsettled, 'or')}: the systems may be equal there, or "
+            f"Differences are not established on {listed(unsettled, 'or')}: the systems may be equal there, "
+            "or "
             "there may be too few posts to tell."
         )
     return [*sentences, *_caveats(scores)]
@@ -76,6 +77,12 @@ def _caveats(scores: Scores) -> Iterator[str]:
             own[name].value if name in own else None for name in ("emotion_a", "emotion_a_guide", "unique")
         )
         if (judge or guide) and unique is not None and unique < _CANNED:
-            yield f"Only {unique:.0%} of the responses of {system} are unique, and repeating a few replies is an easy way to a high emotion-a."
+            yield (
+                f"Only {unique:.1%} of the responses of {system} are unique, and repeating a few replies is "
+                "an easy way to a high emotion-a."
+            )
         if judge is not None and guide is not None and guide > judge + 0.1:
-            yield f"For {system}, the guide gives an emotion-a of {guide:.3f} and the independent judge {judge:.3f}; report the judge's."
+            yield (
+                f"For {system}, the guide gives an emotion-a of {guide:.3f} and the independent judge "
+                f"{judge:.3f}; report the judge's."
+            )

@@ -31,12 +31,16 @@ def score_plots(scores: Scores) -> Iterator[IntervalPlot]:
 def comparison_tables(scores: Scores) -> Iterator[ReportTable]:
     if not scores.comparisons:
         return
-    note = "Holm's correction is over the pairs of systems, for each metric. Below 0.05, a difference is established."
+    note = (
+        "Holm's correction is over the pairs of systems, for each metric. Below 0.05, a difference is "
+        "established."
+    )
     headline = headline_metrics(scores)
     shown = [each for each in scores.comparisons if each.metric in headline]
     if len(scores.estimates) <= _MOST_SYSTEMS_IN_FULL:
         columns = [
-            *map(Column, ("Metric", "A", "B", "A less B")),
+            *map(Column, ("Metric", "A", "B")),
+            Column("A less B", digits=4),
             Column("p", style="p"),
             Column("p (Holm)", style="p"),
             Column("Established"),

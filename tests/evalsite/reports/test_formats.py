@@ -1,0 +1,83 @@
+import csv
+import io
+import json
+
+import pytest
+from markdown_it import MarkdownIt
+from python_calamine import CalamineWorkbook
+
+from evalsite.errors import UserError
+from evalsite.reports.formats import REPORT_FORMATS
+from evalsite.reports.structure import Column, Report, ReportTable
+
+
+def test_text_shows_values_intervals_and_what_is_undefined(report):
+    text = str(report)
+    row = next(line for line in text.splitlines() if line.startswith("007"))
+    assert row.split() == ["007", "-0.100", "[-0.500,", "0.900]", "–", "31.7", "<0.001", "1,200"]
+    assert "n = 200" in text and "one category only" in text and "\x1b" not in text
+
+
+def test_a_wide_table_goes_on_below(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    table = ReportTable("t", "T", [Column(f"column {number}") for number in range(7)], [["名前", *range(6)]])
+    lines = str(Report("R", tables=[table])).splitlines()
+    assert max(map(len, lines)) <= 40
+    assert [line.split() for line in lines if "名前" in line] == [
+        ["名前", "0", "1", "2"],
+        ["名前", "3", "4", "5"],
+    ]
+
+
+def test_json_is_the_data_with_the_findings(report, names):
+    found = json.loads(report.render("json"))
+    assert (found["answer"], found["findings"], found["warnings"]) == (42, names, names[:1])
+
+
+def test_csv_has_every_number_in_full_with_its_evidence(report, names):
+    rows = list(csv.DictReader(io.StringIO(report.render("csv").decode(), newline="")))
+    scores = [row for row in rows if row["column"] == "Group: Score"]
+    assert [row["row"] for row in scores][1:] == names[1:]
+    assert list(scores[0].values())[3:8] == ["-0.2", "-0.5", "0.9", "200", "sig|v:1"]
+
+
+def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(report):
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(report.render("xlsx")))
+    _, first, second, *_ = workbook.get_sheet_by_name("1 scores").to_python()
+    assert (first[:4], second[0]) == (["=1+1", -0.2, -0.5, 0.9], "007")
+
+
+def test_markdown_reads_back_as_typed(report, names):
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(report.render("md").decode())
+    inlines = [token.children for token in tokens if token.type == "inline"]
+    texts = ["".join(child.content for child in children) for children in inlines]
+    assert all(texts.count(" ".join(name.split())) >= 2 for name in names)
+    assert {child.type for children in inlines for child in children} == {
+        "text",
+        "strong_open",
+        "strong_close",
+    }
+
+
+def test_one_html_file_shows_all_and_asks_for_nothing_else(report, names, browser, tmp_path):
+    report.save(tmp_path / "report.html")
+    page, requests, errors = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("tbody th").all_text_contents() == names and page.title() == names[4]
+    assert page.locator("td strong").all_text_contents() == ["0.600"]
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+    assert (len([url for url in requests if not url.startswith("data:")]), errors) == (1, [])
+
+
+@pytest.mark.parametrize("format", REPORT_FORMATS)
+def test_an_empty_report_renders(format):
+    assert Report("Nothing yet", tables=[ReportTable("t", "T", [Column("A"), Column("B")], [])]).render(
+        format
+    )
+
+
+def test_an_unknown_format_lists_the_known(report):
+    with pytest.raises(UserError, match="choose text, json"):
+        report.render("docx")

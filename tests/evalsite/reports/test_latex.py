@@ -1,0 +1,49 @@
+import shutil
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from evalsite.reports.latex import escape
+from evalsite.reports.structure import Column, Report, ReportTable
+
+pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+
+
+def compiled(report, folder, *needed):
+    for file in ("booktabs.sty", *needed):
+        if subprocess.run(["kpsewhich", file], capture_output=True).returncode:
+            pytest.skip(f"needs LaTeX's {file}")
+    report.save(folder / "report.tex")
+    command = [
+        "pdflatex",
+        "-draftmode",
+        "-no-shell-escape",
+        "-interaction=nonstopmode",
+        "-halt-on-error",
+        "report",
+    ]
+    done = subprocess.run(command, cwd=folder, capture_output=True)
+    log = (folder / "report.log").read_text("latin-1")
+    assert done.returncode == 0, log[-2000:]
+    return log
+
+
+def test_awkward_text_in_three_scripts_compiles_with_every_glyph(report, tmp_path):
+    latin = " ".join(map(chr, range(1, 0x250)))
+    log = compiled(replace(report, methods=latin), tmp_path, "gbsnu4e.tfm", "bsmiu4e.tfm", "udmj30.tfm")
+    assert "Missing character" not in log
+
+
+def test_many_long_and_wide_tables_compile_without_losing_rows(tmp_path):
+    columns = [Column("Annotator"), Column("Judgments")]
+    tables = [ReportTable(f"t{number}", "T", columns, [["a" * 9_000, 1]]) for number in range(70)]
+    tables.append(
+        ReportTable("long", "Long", columns, [[f"rater {number}", number] for number in range(200)])
+    )
+    assert "Float too large" not in compiled(Report("R", tables=tables), tmp_path)
+    assert (tmp_path / "report.tex").read_text().count("rater ") == 200
+
+
+def test_text_is_not_markup():
+    assert escape("50% of a_b -- 😀") == r"50\% of a\_b -{}- (U+1F600)"

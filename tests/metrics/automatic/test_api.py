@@ -1,0 +1,62 @@
+import json
+import subprocess
+import sys
+
+import pandas
+import pytest
+
+import evalsite
+from evalsite.errors import UserError
+
+SYSTEMS, REFERENCES = {"a": ["x y z w", None], "b": ["x y", "NA"]}, ["x y z w", "k"]
+
+
+def test_lists_and_long_and_wide_frames_agree(tmp_path):
+    wide = pandas.DataFrame({"post": ["p", "q"], "reference": REFERENCES, **SYSTEMS})
+    long = wide.melt(["post", "reference"], var_name="Model", value_name="Text of reply")
+    wide.to_csv(tmp_path / "wide.csv")
+    expected = evalsite.score(SYSTEMS, REFERENCES)["systems"]
+    assert evalsite.score(wide)["systems"] == evalsite.score(tmp_path / "wide.csv")["systems"] == expected
+    assert evalsite.score(long, columns={"response": "Text of reply"})["systems"] == expected
+    assert evalsite.score(wide["a"], wide["reference"])["systems"]["system"]["bleu"] == expected["a"]["bleu"]
+
+
+def test_a_report_shows_saves_and_becomes_a_frame(tmp_path):
+    report = evalsite.score(SYSTEMS, REFERENCES, metrics="length")
+    assert "<table>" in report._repr_html_() and repr(report).startswith("Scores of a and b")
+    report.save(tmp_path / "report.json")
+    assert json.loads((tmp_path / "report.json").read_text()) == report.as_json()
+    assert report.to_frame().query("table == 'scores'")["value"].tolist() == [2, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "advice"),
+    [
+        ((["a", "b"], ["a"]), {}, "2 responses, but references has 1"),
+        ((["a"], "a"), {}, "as a list"),
+        (([["a", "b"]],), {}, "join tokens"),
+        (([],), {}, "no responses"),
+        ((["a"],), {"metrics": "rouge"}, "no metric 'rouge'"),
+        ((["a"],), {"resamples": -1}, "from 0"),
+        ((["a"], ["a"]), {"vectors": {"a": [1], "b": [1, 2]}}, "one length"),
+    ],
+)
+def test_mistakes_say_what_to_change(arguments, options, advice):
+    with pytest.raises(UserError, match=advice):
+        evalsite.score(*arguments, **options)
+
+
+@pytest.mark.parametrize("first", ["import metrics", ""])
+def test_it_needs_no_django_and_leaves_a_users_metrics_module_alone(tmp_path, first):
+    (tmp_path / "metrics.py").write_text("MINE = True")
+    script = f"""
+import sys, evalsite
+{first}
+print(evalsite.score(["a b c d"], ["a b c d"])["systems"]["system"]["length"]["value"])
+ratings = [dict(item=item, rater=rater, q=item) for item in (1, 2) for rater in "ab"]
+print(evalsite.agree(ratings)["questions"]["q"]["raw_agreement"]["value"])
+import metrics
+print(metrics.MINE, "django" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["4.0", "1.0", "True", "False"], done.stderr

@@ -1,0 +1,63 @@
+import pytest
+
+from evalsite.datasets.importing import import_files
+from evalsite.models import Dataset, Run
+from metrics.actions.score import score
+from metrics.stored import new_model
+from metrics.training import train_classifier, train_lexicon
+
+pytestmark = pytest.mark.django_db
+WORDS = {"joy": "glad", "anger": "furious", "neutral": "okay"}
+
+
+@pytest.fixture
+def replies(tmp_path):
+    rows = [
+        f"post {post},the reference {post},{system},{emotion},i am "
+        f"{WORDS[emotion if system == 'ours' else 'neutral']} today"
+        for post in range(12)
+        for system in ("ours", "plain")
+        for emotion in WORDS
+    ]
+    (path := tmp_path / "replies.csv").write_text(
+        "\n".join(["post,reference,system,emotion,response", *rows])
+    )
+    import_files("replies", [path])
+    return path
+
+
+def test_a_dataset_scores_as_its_file_does(replies):
+    stored, direct = score(["replies"]), score([replies])
+    assert (stored["systems"], stored["comparisons"]) == (direct["systems"], direct["comparisons"])
+
+
+def test_a_dataset_brings_a_judge_and_shows_the_guide_apart(replies, tmp_path):
+    rows = [
+        f"i am {word} today {number},{emotion}" for number in range(120) for emotion, word in WORDS.items()
+    ]
+    (tmp_path / "labelled.csv").write_text("\n".join(["text,emotion", *rows]))
+    (tmp_path / "words.csv").write_text("word,emotion\nglad,joy\nfurious,anger")
+    import_files("labelled", [tmp_path / "labelled.csv"])
+    for half in ("guide", "judge"):
+        train_classifier(half, Dataset.named("labelled"), preset=half)
+    train_lexicon("words", Dataset.named("labelled"), file=tmp_path / "words.csv")
+    with new_model("ours", "emods", Dataset.named("labelled")) as system:
+        system.details["parts"] = {"classifier": "guide", "lexicon": "words"}
+    Run.objects.filter(name="ours").update(system=system, settings={"methods": "Ours took the top beam."})
+
+    report = score(["replies"])
+    ours, plain = report["systems"]["ours"], report["systems"]["plain"]
+    assert [own[metric]["value"] for own in (ours, plain) for metric in ("emotion_a", "emotion_w")] == [
+        1,
+        1,
+        1 / 3,
+        0,
+    ]
+    assert (
+        "judge:judge" in ours["emotion_a"]["signature"]
+        and "guide:guide" in ours["emotion_a_guide"]["signature"]
+    )
+    assert (
+        "emotion-w favours ours" in " ".join(report.warnings) and "Ours took the top beam." in report.methods
+    )
+    assert "emotion-a is circular for ours" in " ".join(score(["replies"], classifier="guide").warnings)

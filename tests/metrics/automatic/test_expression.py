@@ -1,0 +1,73 @@
+import pytest
+
+import evalsite
+from evalsite.errors import UserError
+
+LEXICON = {"happy": ["Glad", "over the moon"], "anger": ["mad"], "neutral": ["fine"]}
+ROWS = [
+    ("so glad", "joy"),
+    ("yay", "joy"),
+    ("gladiators", "joy"),
+    ("I am mad!", "anger"),
+    ("glad", "anger"),
+    ("fine", "neutral"),
+    ("", "neutral"),
+]
+
+
+@pytest.fixture
+def report(judge):
+    texts, emotions = zip(*ROWS, strict=True)
+    return evalsite.score(texts, emotions=emotions, classifier=judge, lexicon=LEXICON)
+
+
+def test_emotion_a_is_the_share_judged_as_intended_and_silence_is_never_right(report):
+    assert report["systems"]["system"]["emotion_a"]["value"] == 5 / 7
+    by_emotion = report["by_emotion"]["emotion_a"]["system"]
+    assert {emotion: each["value"] for emotion, each in by_emotion.items()} == {
+        "joy": 1,
+        "anger": 0.5,
+        "neutral": 0.5,
+    }
+    assert report["confusion"]["system"]["anger"] == {"neutral": 0, "joy": 1, "anger": 1, "(empty)": 0}
+    assert "accuracy is 0.750 on 40 held-out sentences" in report.tables[0].note
+
+
+def test_emotion_w_takes_whole_words_of_the_intended_emotion_without_neutral(report):
+    estimate = report["systems"]["system"]["emotion_w"]
+    assert (estimate["value"], estimate["n"]) == (2 / 5, 5)
+
+
+def test_implicit_expression_is_the_right_emotion_without_a_lexicon_word(report):
+    assert report["systems"]["system"]["implicit"]["value"] == 2 / 5
+
+
+def test_a_phrase_counts_only_within_one_response(values):
+    texts = ["over the moon", "over the top", "over the", "moon"]
+    assert values(texts, emotions="joy", lexicon=LEXICON)["emotion_w"] == 0.25
+
+
+def test_emotion_a_never_stands_without_the_share_of_unique_responses(judge):
+    report = evalsite.score(["glad"] * 10, emotions="joy", classifier=judge, metrics="emotion-a")
+    assert list(report["systems"]["system"]) == ["unique", "emotion_a"]
+    assert "Only 10.0% of the responses" in report.findings[-1]
+
+
+def test_emotions_that_an_instrument_lacks_are_left_out_aloud(judge):
+    report = evalsite.score(
+        ["glad", "eek"], emotions=["joy", "fear"], classifier=judge, lexicon=LEXICON, resamples=0
+    )
+    assert report["systems"]["system"]["emotion_a"]["n"] == report["systems"]["system"]["emotion_w"]["n"] == 1
+    assert len([warning for warning in report.warnings if "fear" in warning]) == 2
+
+
+def test_a_metric_without_its_instrument_says_how_to_supply_it():
+    found = evalsite.score(["hi"], ["hi"], emotions="joy")["systems"]["system"]
+    for metric, option in {
+        "emotion_a": "--classifier",
+        "emotion_w": "--lexicon",
+        "embedding_greedy": "--vectors",
+    }.items():
+        assert found[metric]["value"] is None and option in found[metric]["reason"]
+        with pytest.raises(UserError, match=option):
+            evalsite.score(["hi"], ["hi"], emotions="joy", metrics=[metric])
