@@ -9,6 +9,13 @@ ACTIONS = [
         queue="cpu",
     ),
     Action(
+        "classifiers",
+        "metrics.actions.classifiers:classifiers",
+        "Compare classifiers on the held-out sentences of a dataset.",
+        title="Compare classifiers",
+        queue="cpu",
+    ),
+    Action(
         "score",
         "metrics.actions.score:score",
         "Automatic scores, with intervals and tests.",
