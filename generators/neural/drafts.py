@@ -13,9 +13,10 @@ from generators.neural.networks.base import Network
 from generators.neural.networks.encoder import Encoded
 from generators.neural.settings import Settings
 from generators.neural.softmax import IMPOSSIBLE, Scratch, barred_softmax
-from generators.neural.vocabulary import BOS, EOS, PAD, UNKNOWN
+from generators.neural.vocabulary import BOS, EOS, MARKS, PAD, UNKNOWN
 
-_BLOCK = 64
+_BLOCK = 128
+_INTEGERS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
 _CELLS_AT_ONCE = 10_000_000
 _SUREST_SELECTOR = 15.0
 
@@ -44,7 +45,7 @@ class Drafts:
         if settings.contrast:
             posts, post_rows, emotions = self._with_blank_twins(posts, post_rows, emotions)
         encoded = Encoded(*(part[post_rows] for part in network.encode(posts)))
-        self._state = network.begin(encoded, emotions)
+        self._state = network.begin(encoded, emotions) | {"gist": encoded.gist}
 
         output = network.output
         weight = output.words.weight.to(current_type(output.words.weight))
@@ -68,25 +69,27 @@ class Drafts:
 
     def read(self) -> None:
         """One step of the decoder, on each draft's last word."""
-        contrast = self.settings.contrast
-        last = self.words[:, -1].repeat(2 if contrast else 1)
+        last = self.words[:, -1].repeat(2 if self.settings.contrast else 1)
         outputs, self._state = self.network.decode(last[None], self._state)
-        states = outputs[0].to(self.scores.dtype)
-        if contrast:
-            # Logits are linear in the state, so the costly output layer is still applied only once.
-            own, twin = states.chunk(2)
-            states = own + contrast * (own - twin)
-        self._features = self.network.output.project(states).to(self._weight.dtype)
-        self._selector = self.network.output.selector_logits(states, self.emotions).clamp_max(
-            _SUREST_SELECTOR
-        )
+        output, states = self.network.output, outputs[0]
+        features = self._contrasted(output.features(states, self._state["gist"]))
+        self._features = features.to(self._weight.dtype)
+        selector = output.selector_logits(self._contrasted(states), self.emotions)
+        self._selector = selector.clamp_max(_SUREST_SELECTOR)
+
+    def _contrasted(self, rows: Tensor) -> Tensor:
+        """Logits are linear in these rows, so the costly output layer is not applied to the twins."""
+        if not self.settings.contrast:
+            return rows
+        own, twin = rows.to(self.scores.dtype).chunk(2)
+        return own + self.settings.contrast * (own - twin)
 
     def chances(self) -> Iterator[Tensor]:
         """P(next word) / (1 - selector), 0 for a forbidden word, for a few drafts at a time.
 
         Leaving out that factor spares a pass over the generic words. Each block overwrites the last.
         """
-        size = max(1, _CELLS_AT_ONCE // len(self._weight) // _BLOCK) * _BLOCK
+        size = max(1, _CELLS_AT_ONCE // len(self._weight))
         parts = (self._features, self.emotions, self._selector, self._forbidden())
         first = self.network.output.generic
         for features, emotions, selector, forbidden in zip(
@@ -96,7 +99,8 @@ class Drafts:
             if self.network.output.owned.numel():
                 logits = (features @ self._weight[first:].T).masked_fill_(~self._owned[emotions], IMPOSSIBLE)
                 chances[:, first:] += logits.softmax(1) * selector.exp().to(logits.dtype)[:, None]
-            yield chances.scatter_(1, forbidden, 0)
+            chances[torch.arange(len(chances), device=chances.device)[:, None], forbidden] = 0
+            yield chances
 
     def best(self, count: int) -> tuple[Tensor, Tensor]:
         """The probabilities and ids of each draft's likeliest next words, as two (drafts, count)."""
@@ -108,7 +112,8 @@ class Drafts:
 
     def _forbidden(self) -> Tensor:
         """(drafts, any number) of word ids."""
-        too_short = self.words.shape[1] <= self.settings.min_words
+        spellable = len(self.network.vocabulary.words) - len(MARKS)  # So that some word is always allowed.
+        too_short = self.words.shape[1] <= min(self.settings.min_words, spellable)
         marks = self.words.new_tensor([PAD, BOS, UNKNOWN, EOS if too_short else PAD]).expand(len(self), -1)
         if self.settings.repeats:
             return marks
@@ -147,7 +152,9 @@ class Drafts:
 def likeliest(chances: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """`chances.topk(count)`, several times faster: the best words lie in the blocks with the best maxima."""
     blocks = chances.view(len(chances), -1, _BLOCK)
-    chosen = blocks.amax(2).float().topk(min(count, blocks.shape[1])).indices
+    # Floats that are not negative sort as their bits do, and integers are compared ten times as fast.
+    maxima = blocks.view(_INTEGERS[chances.element_size()]).amax(2)
+    chosen = maxima.topk(min(count, blocks.shape[1])).indices
     near = blocks.gather(1, chosen[..., None].expand(-1, -1, _BLOCK)).flatten(1)
     best, places = near.topk(min(count, near.shape[1]))
     return best, chosen.gather(1, places // _BLOCK) * _BLOCK + places % _BLOCK

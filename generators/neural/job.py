@@ -60,7 +60,7 @@ def _parts(training: Training) -> dict[str, TrainedModel]:
     if training.vectors:
         parts["vectors"] = vectors_for(dataset, training.vectors, training.name)
     if network.takes_emotion:
-        parts["classifier"] = guide_for(dataset, training.classifier, training.name)
+        parts["classifier"] = guide_for(dataset, training.classifier, training.name, training.sentences)
     if network.takes_lexicon:
         parts["lexicon"] = lexicon_for(dataset, training.lexicon, training.name)
     return parts

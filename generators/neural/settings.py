@@ -32,7 +32,7 @@ class Settings(BaseModel):
     embedding: Annotated[int, Field(ge=2, le=4096)] = 128
     hidden: Annotated[int, Field(ge=2, le=4096, multiple_of=2)] = 256
     tied: bool = True
-    """The output layer reuses the word embeddings."""
+    """The output layer reuses the word embeddings, and can favour words near those of the post."""
     reminders: bool = True
     """The LSTM decoders get the encoded post at every step, and EmoDS a learned emotion vector too."""
     initialisation: Literal["default", "paper"] = "default"

@@ -50,7 +50,13 @@ Watcher = Callable[[int, float, float, Network], None]
 
 class Trainer:
     def __init__(
-        self, kind: str, corpus: Corpus, settings: Settings, seed: int = 0, vectors: Vectors | None = None
+        self,
+        kind: str,
+        corpus: Corpus,
+        settings: Settings,
+        seed: int = 0,
+        vectors: Vectors | None = None,
+        device: torch.device | None = None,
     ) -> None:
         self.corpus, self.settings, self.seed = corpus, settings, seed
         self.standing, self._best = Standing(), dict[str, Tensor]()
@@ -60,7 +66,9 @@ class Trainer:
         self._advice = f"use --set batch={max(1, settings.batch // 2)}, fewer words, or --preset small"
         torch.manual_seed(seed)
         with memory_advice(self._advice):
-            self.learner = Learner(new_network(kind, corpus.vocabulary, settings, vectors).to(best_device()))
+            self.learner = Learner(
+                new_network(kind, corpus.vocabulary, settings, vectors).to(device or best_device())
+            )
 
     def run(
         self, seconds: float = math.inf, checkpoint: Path | None = None, watcher: Watcher | None = None

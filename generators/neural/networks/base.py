@@ -53,19 +53,22 @@ class Network(nn.Module):
 
     def loss(self, batch: Batch) -> Loss:
         """Equation 5, averaged over the pairs."""
-        surprise = -self.score(self.forced(batch), batch).likelihood.sum()
+        surprise = -self.forced(batch).likelihood.sum()
         return Loss(surprise / len(batch.emotions), surprise)
 
-    def forced(self, batch: Batch) -> Tensor:
-        """The decoder's outputs as it reads the batch's own responses."""
-        return self.decode(batch.previous, self.begin(self.encode(batch.posts), batch.emotions))[0]
+    def forced(self, batch: Batch, values: Tensor | None = None) -> Scored:
+        """Scores the batch's responses as the decoder reads them."""
+        encoded = self.encode(batch.posts)
+        outputs, _ = self.decode(batch.previous, self.begin(encoded, batch.emotions))
+        return self.score(outputs, encoded, batch, values)
 
-    def score(self, outputs: Tensor, batch: Batch, values: Tensor | None = None) -> Scored:
+    def score(self, outputs: Tensor, encoded: Encoded, batch: Batch, values: Tensor | None = None) -> Scored:
         """The output layer, on the batch's real tokens only."""
         if values is None:
             values = self.embed.weight.new_empty(len(self.embed.weight), 0)
         states = self.dropped(outputs.flatten(0, 1).index_select(0, batch.places))
-        likelihood, choice, expected = self.output(states, batch.emotions[batch.rows], batch.targets, values)
+        gists, emotions = encoded.gist.index_select(0, batch.rows), batch.emotions[batch.rows]
+        likelihood, choice, expected = self.output(states, gists, emotions, batch.targets, values)
         real = batch.targets != PAD
         return Scored(likelihood * real, choice * real, expected * real[:, None])
 

@@ -52,8 +52,9 @@ class ECM(Network):
         return outputs, states[-1]
 
     def loss(self, batch: Batch) -> Loss:
-        outputs, states = self._unroll(batch.previous, self.begin(self.encode(batch.posts), batch.emotions))
-        scored = self.score(outputs, batch)
+        encoded = self.encode(batch.posts)
+        outputs, states = self._unroll(batch.previous, self.begin(encoded, batch.emotions))
+        scored = self.score(outputs, encoded, batch)
         pairs = torch.arange(len(batch.emotions), device=self.device)
         left_over = torch.stack([state["memory"] for state in states])[batch.lengths - 1, pairs]
         surprise = -scored.likelihood.sum()

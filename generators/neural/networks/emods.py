@@ -97,7 +97,7 @@ class EmoDS(Network):
         """Equation 9. W of equation 8 is applied to the embeddings first, so equation 7 is never formed."""
         if not self.settings.classification_weight:
             return super().loss(batch)
-        scored = self.score(self.forced(batch), batch, self.classifier(self.embed.weight))
+        scored = self.forced(batch, self.classifier(self.embed.weight))
         pairs, surprise = len(batch.emotions), -scored.likelihood.sum()
         sums = scored.expected.new_zeros(pairs, scored.expected.shape[1])
         logits = sums.index_add(0, batch.rows, scored.expected) / batch.lengths[:, None]

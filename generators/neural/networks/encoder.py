@@ -5,6 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+_RETICENCE = 2.0
+"""Keeps the gist of a long post small until training has found its telling words."""
+
 
 class Encoded(NamedTuple):
     summary: Tensor
@@ -13,6 +16,8 @@ class Encoded(NamedTuple):
     """(posts, words, hidden)"""
     real: Tensor
     """(posts, words): false on padding."""
+    gist: Tensor
+    """(posts, embedding): the sum of the words' embeddings, each weighted by how much it matters."""
 
 
 class Encoder(nn.Module):
@@ -22,6 +27,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.rightward = nn.LSTM(embedding, hidden // 2)
         self.leftward = nn.LSTM(embedding, hidden // 2)
+        self.salience = nn.Linear(hidden, 1)
 
     def forward(self, embedded: Tensor, real: Tensor) -> Encoded:
         """From (words, posts, embedding) and (words, posts)."""
@@ -34,7 +40,8 @@ class Encoder(nn.Module):
         ends = last * count + posts
         summary = torch.cat([_at(rightward, ends), _at(leftward, ends)], 1)
         states = torch.cat([rightward, _at(leftward, mirror)], 2)
-        return Encoded(summary, states.transpose(0, 1), real.T)
+        salience = torch.sigmoid(self.salience(states) - _RETICENCE) * real[..., None]
+        return Encoded(summary, states.transpose(0, 1), real.T, (salience * embedded).sum(0))
 
 
 def _at(sequences: Tensor, places: Tensor) -> Tensor:

@@ -35,18 +35,31 @@ class Output(nn.Module):
         owned = torch.repeat_interleave(sizes) == torch.arange(len(sizes))[:, None]
         self.register_buffer("owned", owned, persistent=False)
         self.selector = nn.Linear(settings.hidden, 1, bias=False)
-        self.project = nn.Linear(settings.hidden, settings.embedding) if settings.tied else nn.Identity()
+        self.project = nn.Linear(settings.hidden, 2 * settings.embedding) if settings.tied else None
         self.words = embed if settings.tied else nn.Linear(settings.hidden, len(vocabulary.words), bias=False)
         self._scratch, self._lexicon_scratch = Scratch(), Scratch()
+
+    def features(self, states: Tensor, gists: Tensor) -> Tensor:
+        """What the words' weights multiply. In the paper it is the decoder's state itself.
+
+        With tied weights, adding the post's gist raises its words and their neighbours. A small corpus
+        teaches that short path to relevance much sooner than the one through both LSTMs.
+        """
+        if not self.project:
+            return states
+        own, gate = self.project(states).chunk(2, 1)
+        return own + gate.sigmoid() * gists
 
     def selector_logits(self, states: Tensor, emotions: Tensor) -> Tensor:
         """The selector is 0 for an emotion without a lexicon."""
         logits = (states.to(self.selector.weight.dtype) * self.selector.weight).sum(1)
         return logits.masked_fill(~self.owned.any(1)[emotions], IMPOSSIBLE)
 
-    def forward(self, states: Tensor, emotions: Tensor, targets: Tensor, values: Tensor) -> Scored:
-        """From (tokens, hidden), (tokens,), (tokens,) and (words, columns)."""
-        features, weight, first = self.project(states), self.words.weight, self.generic
+    def forward(
+        self, states: Tensor, gists: Tensor, emotions: Tensor, targets: Tensor, values: Tensor
+    ) -> Scored:
+        """`values` is (words, columns). The others have a row for each token."""
+        features, weight, first = self.features(states, gists), self.words.weight, self.generic
         own = (self.owned * IMPOSSIBLE).to(features.dtype)[emotions]
         rest, rest_expected = SoftmaxSummary.apply(features, weight, values, targets, own, self._scratch)
         if not own.shape[1]:
