@@ -58,6 +58,7 @@ def ranking(first: Ints, second: Ints, scores: Floats, weights: Floats, posts: I
     amounts = np.concatenate([weights * (1 + scores), weights * (1 - scores)]) / 2
     by_unit = sums(np.tile(units, 2) * len(cells) + columns, amounts, (units.max() + 1) * len(cells))
     by_unit = by_unit.reshape(-1, len(cells))
+    by_unit = by_unit[np.lexsort(by_unit.round(9).T)]  # So that the order of rows cannot change the draws.
 
     def fitted(totals: Floats) -> Floats:
         wins = np.zeros((len(totals), count * count))

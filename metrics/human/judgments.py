@@ -23,8 +23,9 @@ class Question:
     kind: Literal["scale", "choice", "preference"]
     """A choice has no order. A preference is 1 for the first system, 0 for a tie and -1 for the second."""
     labels: list[str]
+    """Of the values; of a continuous scale, only its ends."""
     values: Floats
-    """Ascending, one for each label."""
+    """In ascending order."""
     answers: Ints
     """Each row's index into `values`, or `MISSING`."""
 

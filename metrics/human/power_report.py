@@ -73,12 +73,14 @@ def power_report(read: Read, difference: float | None, power: float, systems: in
         )
     if unknown := [question.name for question, spread in spreads if not spread.rater]:
         report.warnings.append(
-            f"The pilot shows no disagreement on {listed(unknown)}, so the gain from a second judgment is unknown."
+            f"The pilot shows no disagreement on {listed(unknown)}, so the "
+            "gain from a second judgment is unknown."
         )
     report.tables = [_size_table(sizes), _variance_table(spreads)]
     report.methods = (
         f"The sample size gives a power of {power:g} to an exact two-sided sign test over posts at the level "
-        f"{ALPHA} / {comb(systems, 2)}, the strictest step of Holm's correction. A post's difference was taken "
+        f"{ALPHA} / {comb(systems, 2)}, the strictest step of Holm's "
+        "correction. A post's difference was taken "
         f"as a rounded normal variable with the variance seen in a pilot of {counted(posts, 'post')}. "
         f"Signature: evalsite:{__version__}."
     )

@@ -9,11 +9,14 @@ import numpy as np
 from evalsite.errors import UserError
 from evalsite.wording import counted, listed, quoted
 from metrics.human.coding import Coded, Floats
-from metrics.human.judgments import MISSING, Question
+from metrics.human.judgments import MISSING, MOST_OPTIONS, Question
 from metrics.human.reading.columns import Sheet
 
 MOST_CHOICES = 40
 _LONGEST_CHOICE = 60
+_LARGEST = 1e15
+_PROSE_SAMPLE = 200
+"""A column that starts with this many different texts is free text."""
 _NO_ANSWER = {
     "",
     "n/a",
@@ -52,7 +55,11 @@ def number(label: str) -> float:
 
 def numbers(column: Coded) -> Floats:
     """Of the labels, not of the rows."""
-    return np.fromiter(map(number, column.labels), np.float64, len(column.labels))
+    try:
+        values = np.array([label or "nan" for label in column.labels], np.float64)
+    except ValueError:
+        values = np.fromiter(map(number, column.labels), np.float64, len(column.labels))
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
 def given(column: Coded) -> Coded:
@@ -80,6 +87,8 @@ def is_choice(column: Coded) -> bool:
 
 
 def holds_answers(column: Coded) -> bool:
+    if len(column.labels) > _PROSE_SAMPLE and all(np.isnan(list(map(number, column.labels[:_PROSE_SAMPLE])))):
+        return False
     values = numbers(column)
     # Row numbers and time stamps are whole numbers that only rise.
     serial = len(values) == len(column.codes) >= 8 and (np.diff(values[column.codes]) >= 1).all()
@@ -124,9 +133,8 @@ def _numeric(sheet: Sheet, name: str, by_label: Floats) -> Question:
     places = np.full(len(by_label), MISSING)
     values, places[known] = np.unique(by_label[known] + 0.0, return_inverse=True)
     warn_of_missing(sheet, name, [column.labels[code] for code in np.flatnonzero(~known)])
-    question = Question(
-        name, "scale", [f"{value:g}" for value in values.tolist()], values, places[column.codes]
-    )
+    labels = [f"{value:.15g}" for value in (values if len(values) <= MOST_OPTIONS else values[[0, -1]])]
+    question = Question(name, "scale", labels, values, places[column.codes])
     _warn_of_strays(sheet, question)
     return question
 

@@ -21,7 +21,8 @@ def named_columns(sheet: Sheet, names: Sequence[str]) -> list[str]:
     for name in names:
         if spelling(name) not in headers:
             raise UserError(
-                f"{sheet.table.name} has no column {quoted(name)}; choose from {listed(headers.values(), 'or')}."
+                f"{sheet.table.name} has no column {quoted(name)}; choose "
+                f"from {listed(headers.values(), 'or')}."
             )
     return [header for header in dict.fromkeys(headers[spelling(name)] for name in names) if header in sheet]
 

@@ -76,8 +76,10 @@ def without_duplicates(sheet: Sheet, keys: Ints, questions: list[Question], keep
         row = int(differs.argmax())
         raise sheet.refusal(
             differs,
-            f"rater {quoted(sheet['rater'][row])} gave item {quoted(sheet['item'][row])} another answer in row "
-            f"{sheet.row_number(kept[row])}; remove the duplicate, or choose with --duplicates first or last.",
+            f"rater {quoted(sheet['rater'][row])} gave item "
+            f"{quoted(sheet['item'][row])} another answer in row "
+            f"{sheet.row_number(kept[row])}; remove the duplicate, or "
+            "choose with --duplicates first or last.",
         )
     dropped = np.flatnonzero(kept != rows)
     places = listed((str(sheet.row_number(row)) for row in dropped[:6]), most=5).replace("1 more", "more")
@@ -88,7 +90,7 @@ def without_duplicates(sheet: Sheet, keys: Ints, questions: list[Question], keep
 
 
 def distinct_judgments(sheet: Sheet, systems: Ints, questions: list[Question]) -> Mask:
-    """Rows with one id are one judgment, credited to several systems. The first system's row stands for it."""
+    """Rows with one id are one judgment, credited to several systems. One of them stands for it."""
     everything = np.ones(len(sheet), np.bool_)
     if "judgment" not in sheet or "judgment" in (question.name for question in questions):
         return everything

@@ -66,7 +66,10 @@ def _finding(question: Question, result: dict[str, Estimate]) -> str:
     if raw.value is None:
         return f"Agreement on {question.name} is unknown: {raw.reason}."
     if coefficient.value is None:
-        return f"Raw agreement on {question.name} is {raw.value:.0%}; kappa is undefined, as {coefficient.reason}."
+        return (
+            f"Raw agreement on {question.name} is {raw.value:.0%}; kappa "
+            f"is undefined, as {coefficient.reason}."
+        )
     figures = f"{name} {stated(coefficient, digits=3)}"
     if not question.discrete:
         return f"Agreement on {question.name}: {figures}."

@@ -72,7 +72,8 @@ def _add_votes(report: Report, judgments: Judgments, questions: list[Question]) 
         votes.append(vote := Comparison(question.name, a, b, lead, test, test.p, judgments.unit))
         report.findings.append(
             f"On {question.name}, {vote.leader_first[0]} has the vote of {max(test.wins, test.losses):,} of "
-            f"{counted(test.n, judgments.unit)}; a majority is {'' if vote.established else 'not '}established "
+            f"{counted(test.n, judgments.unit)}; a majority is "
+            f"{'' if vote.established else 'not '}established "
             f"(exact binomial test, {stated_p(test.p)})."
         )
     if votes:

@@ -96,7 +96,8 @@ def comparison_table(key: str, title: str, comparisons: list[Comparison]) -> Rep
         title,
         [*names, Column("p", style="p", digits=4), Column("p (Holm)", style="p", digits=4), Column("Ahead")],
         [comparison.row() for comparison in comparisons],
-        f"Exact two-sided sign test; the counts and n are {unit}s, and the test drops ties. The interval of a "
+        f"Exact two-sided sign test; the counts and n are {unit}s, and "
+        "the test drops ties. The interval of a "
         "difference is not corrected for the number of comparisons.",
     )
 

@@ -15,7 +15,7 @@ from metrics.human.sections.scores import add_scores
 
 MOST_JUDGES = 20
 TOLERATED_SHORTFALL = 0.05
-"""A judge is as good as a person if it cannot be this much further from people than they are from each other."""
+"""Of the scale: how much further from people than they are from each other a judge may be."""
 
 
 def add_judges(report: Report, people: Judgments, models: Judgments) -> None:

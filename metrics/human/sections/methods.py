@@ -44,10 +44,14 @@ def _collected(count: dict[str, Any], people: Judgments) -> str:
     each = f"{sizes.min()}" if sizes.min() == sizes.max() else f"{sizes.min()} to {sizes.max()}"
     posts = f", from {counted(count['posts'], 'post')}" * (count["posts"] != count["items"])
     systems = f", for {counted(len(people.system_names), 'system')}" * bool(people.system_names)
-    copies = " Identical responses from different systems were judged once and credited to each, or counted as a tie."
+    copies = (
+        " Identical responses from different systems were judged once "
+        "and credited to each, or counted as a tie."
+    )
     return (
         f"{counted(count['annotators'], 'annotator')} made {counted(count['judgments'], 'judgment')} of "
-        f"{counted(count['items'], 'item')} ({each} an item){posts}{systems}.{copies * (not people.made.all())}"
+        f"{counted(count['items'], 'item')} ({each} an "
+        f"item){posts}{systems}.{copies * (not people.made.all())}"
     )
 
 
@@ -55,7 +59,7 @@ def _asked(people: Judgments) -> str:
     def described(question: Question) -> str:
         if question.kind == "preference":
             return f"{question.name} (a preference)"
-        if question.kind == "choice" or len(question.labels) < 3:
+        if question.kind == "choice" or len(question.values) < 3:
             return f"{question.name} ({listed(question.labels, 'or', 6)})"
         return f"{question.name} (answers from {question.labels[0]} to {question.labels[-1]})"
 
@@ -75,7 +79,10 @@ def _agreement(report: Report, people: Judgments) -> str:
 
 def _exclusions(count: dict[str, Any]) -> str:
     reasons = listed(f"{number:,} {status}" for status, number in count["left_out"].items())
-    models = f" The {counted(count['model_judgments'], 'judgment')} by models entered no human mean or coefficient."
+    models = (
+        f" The {counted(count['model_judgments'], 'judgment')} by models "
+        "entered no human mean or coefficient."
+    )
     return (f"Judgments left out: {reasons}." if reasons else "") + models * bool(count["model_judgments"])
 
 
@@ -84,7 +91,8 @@ def _tests(report: Report, people: Judgments) -> str:
         return ""
     if people.unit == "annotator":
         return (
-            "Each annotator had one vote, and votes were compared by an exact two-sided binomial (sign) test, "
+            "Each annotator had one vote, and votes were compared by an "
+            "exact two-sided binomial (sign) test, "
             "without ties, with Holm's correction within each question, at the 0.05 level."
         )
     return (
@@ -103,5 +111,6 @@ def _ranking(report: Report) -> str:
 def _intervals(people: Judgments) -> str:
     return (
         "Each item counts equally in a mean. Brackets hold 95% Wilson intervals at the effective sample size "
-        f"given by a variance clustered by {people.unit}{' (by post for agreement)' * (people.unit != 'post')}."
+        "given by a variance clustered by "
+        f"{people.unit}{' (by post for agreement)' * (people.unit != 'post')}."
     )

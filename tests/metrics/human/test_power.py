@@ -1,0 +1,67 @@
+import json
+
+import numpy as np
+import pytest
+
+from evalsite.errors import UserError
+from evalsite.tables.reading import table_from
+from metrics.human.power import fewest_posts, sign_test_power, t_test_posts
+from metrics.human.power_report import pilot_spreads, power_report
+from metrics.human.reading.assembly import Reading, read_judgments
+from metrics.human.reading.columns import FIELDS
+from metrics.human.sign_test import SignTest
+from metrics.human.spread import Spread
+
+
+def read(columns):
+    return read_judgments(table_from(columns, FIELDS), Reading())
+
+
+def test_power_is_how_often_the_sign_test_finds_the_difference():
+    values, chances = Spread.assumed(3).distribution(0.1)
+    posts = fewest_posts(lambda posts: sign_test_power(posts, values, chances, 0.05), 0.8)
+    tests = map(SignTest.of, np.random.default_rng(0).choice(values, (3000, posts), p=chances))
+    assert np.mean([test.p < 0.05 for test in tests]) == pytest.approx(0.8, abs=0.025)
+
+
+def test_the_assumed_distribution_has_the_mean_and_variance_asked_for():
+    spread = Spread.assumed(5)
+    values, chances = spread.distribution(0.1, emotions=2, judgments=3)
+    assert (chances @ values, chances @ (values - 0.1) ** 2) == pytest.approx((0.1, spread.variance(2, 3)))
+
+
+def test_a_medium_effect_takes_34_pairs():
+    assert t_test_posts(0.5, 1.0, 0.05, 0.8) == 34
+
+
+def test_a_pilot_gives_back_the_variances_that_made_it():
+    random = np.random.default_rng(3)
+    post, system, emotion, rater = np.indices((1500, 2, 3, 2))
+    parts = ((1, (1500, 2, 1, 1)), (1.5, (1500, 2, 3, 1)), (2, post.shape))
+    scores = sum(spread * random.normal(size=shape) for spread, shape in parts) + 3 * rater
+    columns = {"item": post, "system": system, "emotion": emotion + 2, "rater": rater, "q": scores.round(2)}
+    _, [(question, spread)] = pilot_spreads(
+        read({name: each.ravel().tolist() for name, each in columns.items()})
+    )
+    in_points = np.array([spread.post, spread.item, spread.rater]) * question.reach**2
+    assert in_points == pytest.approx([2 * 1**2, 2 * 1.5**2, 2 * 2**2], rel=0.15)
+
+
+def test_a_pilot_without_two_systems_is_refused():
+    with pytest.raises(UserError, match="two systems"):
+        power_report(read({"item": [1, 2], "rater": [1, 1], "q": [0, 1]}), None, 0.8, None)
+
+
+def test_half_the_difference_takes_about_four_times_the_posts(cli):
+    random = np.random.default_rng(0)
+    rows = [f"{post},a,{system},{random.integers(3)}" for post in range(40) for system in "XY"]
+    (cli.folder / "pilot.csv").write_text("\n".join(["item,rater,system,q", *rows]))
+    [size] = json.loads(cli("power", "pilot.csv", "--difference", 0.1, "--format", "json").stdout)["sizes"]
+    columns = dict(
+        zip(
+            ("item", "rater", "system", "q"), zip(*(row.split(",") for row in rows), strict=True), strict=True
+        )
+    )
+    [smaller] = power_report(read(columns), 0.2, 0.8, None).data["sizes"]
+    assert size["posts"] / smaller["posts"] == pytest.approx(4, rel=0.1)
+    assert size["judgments"] == 2 * size["posts"]
