@@ -55,7 +55,7 @@ def score(
     metrics: Annotated[
         list[str] | None,
         Option(
-            "Such as bleu,distinct,embedding. By default all that can be scored, except similarity.",
+            "Such as bleu,distinct,embedding. The default is all but similarity; default,similarity adds it.",
             choices=metric_names,
             advanced=True,
         ),
@@ -84,7 +84,7 @@ def score(
         Option("A Hugging Face classifier or zero-shot model, as the judge.", command_only=True),
     ] = None,
     encoder: Annotated[
-        str | None, Option("Another Hugging Face model for sentence similarity.", command_only=True)
+        str | None, Option("Scores sentence similarity with this Hugging Face model.", command_only=True)
     ] = None,
     ratings: Annotated[
         list[str] | None,

@@ -86,6 +86,8 @@ def _score_sample(
         "emotions": any(sample.emotions),
         "budget": instruments.token_budget or len(sample.systems) > 1,
     }
+    if instruments.encoder and not typed:
+        typed = ["default", "similarity"]
     chosen = chosen_metrics(typed, lambda need: bool(supplied[need]))
     measured = _measured(sample, [name for name, reason in chosen.items() if not reason], instruments)
     found = {name: reason or measured.metrics[name] for name, reason in chosen.items()}
