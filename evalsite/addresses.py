@@ -1,6 +1,7 @@
-"""The address at which people reach this installation, for the links that commands print."""
+"""The address at which people reach this installation, and the one that they come from."""
 
 from django.conf import settings
+from django.http import HttpRequest
 
 from evalsite.files import write_atomically
 
@@ -17,3 +18,9 @@ def site_url() -> str:
 
 def remember_site_url(url: str) -> None:
     write_atomically(settings.HOME / "address", url.encode())
+
+
+def address_behind_proxy(request: HttpRequest) -> str:
+    """The last entry is the one that our own proxy added. A client can forge the others."""
+    forwarded: str = request.headers.get("X-Forwarded-For", request.META["REMOTE_ADDR"])
+    return forwarded.rsplit(",", 1)[-1].strip()

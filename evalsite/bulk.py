@@ -2,13 +2,15 @@
 
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from django.db import connection, models, transaction
+from django.db import connection, models
 
-_CHUNK_ROWS = 4_000
+from evalsite.turns import writing
+
+_CHUNK_ROWS = 2_000
 _PAUSE = 0.004
 """SQLite's waiting writers poll for the lock. Without a gap between chunks they never find it free."""
 
@@ -19,11 +21,19 @@ def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequ
     others = [field for field in model._meta.concrete_fields if field not in given and field.has_default()]
     defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
     columns = [connection.ops.quote_name(str(field.column)) for field in (*given, *others)]
-    statement = (
-        f"INSERT INTO {connection.ops.quote_name(model._meta.db_table)} ({', '.join(columns)}) "
-        f"VALUES ({', '.join(['%s'] * len(columns))})"
-    )
-    _execute_in_chunks(statement, ((*row, *defaults) for row in _with_json_encoded(given, rows)))
+    target = f"{connection.ops.quote_name(model._meta.db_table)} ({', '.join(columns)})"
+    whole = ((*row, *defaults) for row in _with_json_encoded(given, rows))
+    if connection.vendor == "postgresql":
+        for chunk in _chunks(whole):
+            with (
+                connection.cursor() as cursor,
+                connection.wrap_database_errors,
+                cursor.copy(f"COPY {target} FROM STDIN") as copy,
+            ):
+                for row in chunk:
+                    copy.write_row(row)
+    else:
+        _execute_in_chunks(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", whole)
 
 
 def update(model: type[models.Model], field: str, values_and_ids: Iterable[tuple[str, int]]) -> None:
@@ -50,16 +60,23 @@ def _with_json_encoded(
     def encoded(row: Sequence[Any]) -> list[Any]:
         values = list(row)
         for index in positions:
-            values[index] = "[]" if values[index] == [] else encode(values[index])
+            if values[index] is not None:
+                values[index] = "[]" if values[index] == [] else encode(values[index])
         return values
 
     return map(encoded, rows) if positions else rows
 
 
-def _execute_in_chunks(statement: str, rows: Iterable[Sequence[Any]]) -> None:
-    rows, released = iter(rows), 0.0
+def _chunks(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
+    rows = iter(rows)
     while chunk := list(islice(rows, _CHUNK_ROWS)):
+        yield chunk
+
+
+def _execute_in_chunks(statement: str, rows: Iterable[Sequence[Any]]) -> None:
+    released = 0.0
+    for chunk in _chunks(rows):
         time.sleep(max(0.0, released + _PAUSE - time.monotonic()))
-        with transaction.atomic(), connection.cursor() as cursor:
+        with writing(), connection.cursor() as cursor:
             cursor.executemany(statement, chunk)
         released = time.monotonic()

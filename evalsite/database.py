@@ -1,6 +1,7 @@
 """Keeping the database's tables in step with this release, and going on when it is away."""
 
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,13 @@ def migrate() -> None:
         if loader.applied_migrations.keys() - loader.disk_migrations.keys():
             raise UserError("This database was made by a newer evalsite; upgrade evalsite to open it.")
         if executor.migration_plan(loader.graph.leaf_nodes()):
+            if any(app == "evalsite" for app, _ in loader.applied_migrations):
+                from evalsite.backups.writing import write_safety_backup
+
+                print(
+                    f"Upgrading the database; its backup is {write_safety_backup('upgrade')}.",
+                    file=sys.stderr,
+                )
             call_command("migrate", verbosity=0, skip_checks=True)
 
 

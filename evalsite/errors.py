@@ -5,5 +5,5 @@ class UserError(ValueError):
 def cause_of(error: Exception) -> str:
     """One line about a failure that nobody foresaw."""
     if isinstance(error, MemoryError):
-        return "It ran out of memory; try a smaller input."
+        return "MemoryError: the memory ran out; try a smaller input."
     return f"{type(error).__name__}: {next(iter(str(error).splitlines()), '')}"

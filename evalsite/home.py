@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from platformdirs import user_data_path
 
 from evalsite.errors import UserError
-from evalsite.files import write_atomically
+from evalsite.files import replacing
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+LOCKS = "locks"
 
 
 def home_path() -> Path:
@@ -40,7 +42,7 @@ def lock(name: str) -> "BaseFileLock":
     """Between processes. The system releases it when its holder dies."""
     from filelock import FileLock
 
-    return FileLock(files_path() / "locks" / name)
+    return FileLock(files_path() / LOCKS / name)
 
 
 def secret_key() -> str:
@@ -48,9 +50,13 @@ def secret_key() -> str:
     if not path.exists():
         with lock("secret_key"):
             if not path.exists():
-                write_atomically(path, secrets.token_urlsafe(50).encode())
-                path.chmod(0o600)
+                store_secret_key(secrets.token_urlsafe(50))
     return path.read_text()
+
+
+def store_secret_key(key: str) -> None:
+    with replacing(home_path() / "secret_key", mode=0o600) as file:
+        file.write(key.encode())
 
 
 @cache

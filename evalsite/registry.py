@@ -15,9 +15,15 @@ ACTIONS = [
         queue="cpu",
     ),
     Action(
-        "export", "evalsite.datasets.exporting:export", "Write a dataset in the columns that import reads."
+        "export",
+        "evalsite.datasets.exporting:export",
+        "Write a dataset in the columns that import reads.",
+        title="Export a dataset",
+        reads_only=True,
     ),
     Action(
         "experiment", "evalsite.experiments.command:experiment", "Run a chain of commands from a TOML file."
     ),
+    Action("backup", "evalsite.backups.commands:backup", "Write the whole installation to one file."),
+    Action("restore", "evalsite.backups.commands:restore", "Restore a backup into this installation."),
 ]

@@ -7,6 +7,7 @@ from zlib import crc32
 import environ
 
 from evalsite.actions.registry import APPS
+from evalsite.files import package_folder
 from evalsite.home import files_path, home_path, secret_key
 
 env = environ.Env()
@@ -20,7 +21,15 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("EVALSITE_HOSTS", 
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^health$"]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    AXES_CLIENT_IP_CALLABLE = "evalsite.addresses.address_behind_proxy"
+    # HSTS for subdomains, and preloading it, are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     *APPS,
@@ -38,12 +47,14 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "evalsite.web.limits.size_limit",
+    "evalsite.api.routing.api_on_demand",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "evalsite.accounts.access.AccessMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "evalsite.urls"
@@ -83,6 +94,8 @@ BROKER_URL = env.str("BROKER_URL", default="")
 
 MEDIA_ROOT = files_path()
 STATIC_URL = "/static/"
+# The API's documentation viewer. As an installed app, ninja would slow the start of every command.
+STATICFILES_DIRS = [package_folder("ninja") / "static"]
 WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "evalsite.Researcher"

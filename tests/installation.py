@@ -30,6 +30,7 @@ class Installation:
         self.folder = folder
         self.home = folder / "home"
         self.environment = {**os.environ, "EVALSITE_HOME": str(self.home), "DATABASE_URL": "", **environment}
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
 
     def __call__(self, *arguments, input=None, ok=True):
         """Runs a command. It must succeed or, with `ok=False`, be refused without a traceback."""

@@ -48,6 +48,9 @@ class ActionForm(forms.Form):
     def has_advanced_errors(self) -> bool:
         return bool(self._advanced & set(self.errors))
 
+    def needs_member(self) -> bool:
+        return any(each.option.members_only and self.options.get(each.name) for each in self.parameters)
+
     def clean(self) -> None:
         if self.errors:
             return

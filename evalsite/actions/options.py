@@ -32,6 +32,8 @@ class Option:
     advanced: bool = False
     """Folded away on a page."""
     command_only: bool = False
+    members_only: bool = False
+    """Refused to a viewer, in an action that only reads."""
 
 
 @dataclass(frozen=True)

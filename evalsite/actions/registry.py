@@ -24,6 +24,8 @@ class Action:
     """Long work: a job when a page starts it, or when the command has `--background`."""
     needs_home: bool = True
     """If false, its module imports no models, and it calls `open_home` itself for a stored name."""
+    reads_only: bool = False
+    """It changes nothing, so the API offers it by GET, to viewers too."""
 
     @property
     def slug(self) -> str:

@@ -7,7 +7,7 @@ import click
 
 from evalsite import __version__
 from evalsite.actions.registry import actions
-from evalsite.errors import UserError
+from evalsite.errors import UserError, cause_of
 from evalsite.home import set_up_django
 
 DJANGO_COMMANDS = (
@@ -71,6 +71,15 @@ def main() -> None:
         sys.exit(str(error))
     except (click.Abort, KeyboardInterrupt):
         sys.exit(130)
+    except _outages() as error:
+        sys.exit(f"Stopped by {cause_of(error)}")
+
+
+def _outages() -> tuple[type[Exception], ...]:
+    """A full disk or a database that went away is no fault of ours to trace."""
+    from django.db import InterfaceError, OperationalError
+
+    return (OSError, MemoryError, InterfaceError, OperationalError)
 
 
 def _dispatch() -> None:

@@ -5,10 +5,11 @@ from functools import partial
 from evalsite import bulk
 from evalsite.datasets.contents import Content
 from evalsite.datasets.corpus_rows import key_prefix, tracked
-from evalsite.datasets.layouts import Posts, SystemResponses, context_turns
+from evalsite.datasets.layouts import Posts, SystemResponses, context_turns, system_names
 from evalsite.datasets.matching import Known, match_posts
 from evalsite.errors import UserError
 from evalsite.models import Batch, Post, Response, Run
+from evalsite.tables.table import Table
 from evalsite.wording import counted, quoted
 
 
@@ -18,7 +19,7 @@ def store_responses(batch: Batch, content: Content) -> None:
     matches = match_posts(batch.dataset, table.name, posts, by_id="id" in table)
     post_ids = _store_new_posts(batch, posts, matches, "" if "id" in table else key_prefix(batch))
     for name, responses in content.responses.systems.items():
-        _store_system(batch, _run_named(batch, name), table.name, responses, post_ids)
+        _store_system(batch, name, table, responses, post_ids)
     gained = [
         Post(pk=known.id, **_references(posts, index))
         for index, known in enumerate(matches)
@@ -76,9 +77,10 @@ def _run_named(batch: Batch, name: str) -> Run:
 
 
 def _store_system(
-    batch: Batch, run: Run, file_name: str, responses: SystemResponses, post_ids: list[int]
+    batch: Batch, name: str, table: Table, responses: SystemResponses, post_ids: list[int]
 ) -> None:
     """A file may repeat responses that are stored, as a sheet that has grown does, but not change them."""
+    run = _run_named(batch, name)
     stored = Response.including_unfinished.filter(run=run).values_list("post", "emotion", "text")
     earlier = {(post, emotion): text for post, emotion, text in stored.iterator(5_000)}
     rows = list(
@@ -90,11 +92,13 @@ def _store_system(
         )
     )
     if earlier:
-        for post, emotion, text in rows:
+        for index, (post, emotion, text) in enumerate(rows):
             if earlier.get((post, emotion), text) != text:
-                raise UserError(
-                    f"In {file_name}, {run.name} answers with {quoted(text)} where the dataset has "
-                    f"{quoted(earlier[post, emotion])}; give the new responses another system name."
+                own_rows = [row for row, system in enumerate(system_names(table)) if system == name]
+                raise table.refusal(
+                    own_rows[index] if own_rows else index,
+                    f"{run.name} answers with {quoted(text)} where the dataset has "
+                    f"{quoted(earlier[post, emotion])}; give the new responses another system name.",
                 )
         rows = [row for row in rows if row[:2] not in earlier]
     bulk.insert(

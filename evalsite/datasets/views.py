@@ -26,7 +26,7 @@ def dataset(request: HttpRequest, name: str) -> HttpResponse:
         "dataset": dataset,
         "language": LANGUAGE_NAMES[dataset.language],
         "runs": Run.objects.filter(dataset=dataset).select_related("system").order_by("pk"),
-        "scores": Job.objects.filter(options__data=[name], action="score", state=Job.State.DONE)
+        "scores": Job.objects.filter(options__sources=[name], action="score", state=Job.State.DONE)
         .order_by("pk")
         .last(),
         "labels": _label_table(dataset),

@@ -1,47 +1,41 @@
 """What the demo does. Each step is an action that a researcher can run on their own data."""
 
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
+from evalsite.files import package_folder
 from evalsite.jobs.chains import Step
 
 DATASET = "chitchat"
 STUDY = "demo"
 SCORED_POSTS = 200
+MOST_MINUTES = 1.5
+"""For each generator. It matters only on a slow machine, where training would take longer."""
 RATED_POSTS = 5
 """Few enough that two people can rate the same responses, and see their agreement, within minutes."""
 
 
 def demo_steps() -> list[Step]:
+    conversations = package_folder("chitchat_dataset") / "dataset.json"
     return [
-        Step("Import the ChitChat conversations", "import", {"name": DATASET, "files": [_conversations()]}),
+        Step("Import the ChitChat conversations", "import", {"name": DATASET, "files": [conversations]}),
         _train("Train the guide classifier", "classifier", "guide", preset="guide"),
         _train("Train the judge classifier", "classifier", "judge", preset="judge"),
-        Step(
-            "Label the replies automatically", "label", {"dataset": DATASET, "classifier": f"{DATASET}-guide"}
-        ),
+        Step("Label the replies automatically", "label", {"name": DATASET, "classifier": f"{DATASET}-guide"}),
         _train("Build the emotion lexicon", "lexicon", "lexicon"),
         _train("Train word vectors", "vectors", "vectors"),
-        _train("Train a small Seq2Seq", "seq2seq", "seq2seq", preset="small", vectors=f"{DATASET}-vectors"),
-        _train("Train a small EmoDS", "emods", "emods", preset="small", vectors=f"{DATASET}-vectors"),
+        _train("Train a small Seq2Seq", "seq2seq", "seq2seq", preset="small", minutes=MOST_MINUTES),
+        _train("Train a small EmoDS", "emods", "emods", preset="small", minutes=MOST_MINUTES),
         _train("Pick the canned replies", "canned", "canned"),
         _generate("Seq2Seq", "seq2seq"),
         _generate("EmoDS", "emods"),
         _generate("the canned", "canned"),
-        Step("Score the three systems", "score", {"data": [DATASET]}),
+        Step("Score the three systems", "score", {"sources": [DATASET]}),
         Step(
             "Open a blind study",
             "study create",
             {"name": STUDY, "data": DATASET, "protocol": "content-emotion", "posts": RATED_POSTS},
         ),
     ]
-
-
-def _conversations() -> Path:
-    package = find_spec("chitchat_dataset")
-    assert package and package.origin
-    return Path(package.origin).with_name("dataset.json")
 
 
 def _train(title: str, kind: str, name: str, **options: Any) -> Step:

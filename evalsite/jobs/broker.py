@@ -1,7 +1,6 @@
 """The Celery app. A message carries only a job's id, so one that is lost or doubled does no harm."""
 
 import logging
-from typing import Any
 
 from celery import Celery
 from django.conf import settings
@@ -12,15 +11,15 @@ from evalsite.models import Job
 
 TASK = "evalsite.run_job"
 
-_EMBEDDED: dict[str, Any] = {
-    "broker_url": f"sqla+sqlite:///{settings.HOME / 'broker.sqlite3'}",
-    "broker_transport": "evalsite.jobs.embedded:Transport",
-}
+_EMBEDDED = f"evalsite.jobs.embedded:Transport+sqlite:///{settings.HOME / 'broker.sqlite3'}"
+
+# A busy worker holds its next message unacknowledged. RabbitMQ drops one that does so for half an hour.
+_PATIENT = {"x-consumer-timeout": 30 * 24 * 3600 * 1000}
 
 app = Celery("evalsite", fixups=[], set_as_current=False)
 app.conf.update(
-    {"broker_url": settings.BROKER_URL} if settings.BROKER_URL else _EMBEDDED,
-    task_queues=[Queue(name, routing_key=name) for name in Job.QUEUES],
+    broker_url=settings.BROKER_URL or _EMBEDDED,
+    task_queues=[Queue(name, routing_key=name, queue_arguments=_PATIENT) for name in Job.QUEUES],
     task_default_queue=Job.QUEUES[0],
     task_ignore_result=True,
     # Acknowledged early, which is the default: on Redis, a late acknowledgement runs a long job twice.

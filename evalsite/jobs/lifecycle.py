@@ -19,7 +19,8 @@ from evalsite.models.jobs import SILENCE_LIMIT
 State = Job.State
 
 MAX_LOSSES = 3
-RESEND_AFTER = timedelta(seconds=15)
+RESEND_AFTER = timedelta(seconds=2)
+"""Short, because a busy worker holds one more message, which an idle worker should have had."""
 _FRESH = {"stage": "", "fraction": None, "detail": "", "worker": ""}
 
 
@@ -99,9 +100,7 @@ class Attempt:
 
     def succeed(self, message: str, url: str = "", result: str = "") -> None:
         if self._end(State.DONE, message=message, url=url, result=result):
-            job = Job.objects.get(pk=self.job_id)
-            delete_inputs(job.options)
-            _send(job.followers.all())
+            delete_inputs(Job.objects.get(pk=self.job_id).options)
 
     def fail(self, cause: str, trace: str = "") -> None:
         self._end(State.FAILED, message=cause, trace=trace)
@@ -123,6 +122,10 @@ class Attempt:
 
     def _end(self, state: str, **fields: str) -> bool:
         return bool(self.row.update(state=state, finished=timezone.now(), **fields))
+
+
+def send_followers(job_id: int) -> None:
+    _send(Job.objects.filter(after=job_id))
 
 
 def sweep() -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from django.db import connection
 
 from evalsite.database import surviving_outage
-from evalsite.jobs.lifecycle import Attempt
+from evalsite.jobs.lifecycle import Attempt, send_followers
 from evalsite.processes import start_module
 
 HEARTBEAT_SECONDS = 1.0
@@ -29,6 +29,7 @@ def supervise(job_id: int, worker: str, stopping: threading.Event) -> None:
                 attempt.lose()
             else:
                 attempt.give_up()
+            send_followers(job_id)
             log.info("Job %s ended (exit status %s)", job_id, child.returncode)
     connection.close()
 
@@ -40,8 +41,5 @@ def _watch(child: subprocess.Popen[bytes], attempt: Attempt, stopping: threading
             return True
         with surviving_outage():
             if not attempt.beat():
-                # A child that has just recorded its end still has to send the jobs that follow it.
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(0 if attempt.row.exists() else 10)
                 break
     return False

@@ -316,7 +316,10 @@ class Migration(migrations.Migration):
                 (
                     "run",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="evalsite.run"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="evalsite.run",
                     ),
                 ),
             ],
@@ -423,6 +426,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="post",
             index=models.Index(fields=["dataset", "split"], name="evalsite_po_dataset_459f13_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="response",
+            index=models.Index(fields=["run", "post"], name="responses_of_run"),
         ),
         migrations.AddConstraint(
             model_name="run",

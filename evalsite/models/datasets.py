@@ -132,10 +132,13 @@ class Run(BatchRow):
 class Response(BatchRow):
     """A run has at most one for a post and an emotion."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
     emotion = models.TextField(default="")
     """The intended emotion, if there was one."""
     text = models.TextField()
     status = models.CharField(max_length=8, default="")
     """`refused`, `empty` or `cut off`, where the system's answer was not an ordinary one."""
+
+    class Meta:
+        indexes = (models.Index(fields=["run", "post"], name="responses_of_run"),)

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import threading
+import warnings
 from typing import Annotated, Literal
 
 from django.utils import timezone
@@ -15,7 +16,7 @@ from evalsite.jobs.supervision import supervise
 from evalsite.models import Worker
 from evalsite.processes import when_parent_leaves
 
-ROUND_SECONDS = 5.0
+ROUND_SECONDS = 2.0
 SUPERVISED = "EVALSITE_SUPERVISED"
 
 
@@ -40,6 +41,7 @@ def worker(
 
 def _consume(queue: str, slots: int) -> None:
     from celery import signals
+    from celery.exceptions import SecurityWarning
 
     from evalsite.jobs.broker import TASK, app
 
@@ -54,7 +56,8 @@ def _consume(queue: str, slots: int) -> None:
     if os.environ.pop(SUPERVISED, ""):
         when_parent_leaves(lambda: os.kill(os.getpid(), signal.SIGTERM))
     threading.Thread(target=_do_rounds, args=(name, queue, slots, stopping), daemon=True).start()
-    os.environ["C_FORCE_ROOT"] = "1"
+    # Celery warns root about pickled messages, and these are only ever JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
     try:
         app.Worker(
             hostname=name,

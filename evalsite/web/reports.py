@@ -1,7 +1,6 @@
 """A report on a page. The same address gives its downloads (`?format=`) and its plots (`?figure=`)."""
 
 from collections.abc import Mapping
-from threading import Lock
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -23,8 +22,6 @@ _FORMAT_NAMES = {
     "html": "HTML",
     "json": "JSON",
 }
-_drawing = Lock()
-"""matplotlib's settings and font cache are not safe between threads."""
 
 
 def report_response(
@@ -75,8 +72,7 @@ def _plot(report: Report, key: str, format: str) -> HttpResponseBase:
     figure = next((figure for figure in report.figures if figure.key == key), None)
     if figure is None or (format and format not in PLOT_FORMATS):
         raise Http404
-    with _drawing:
-        content = draw(figure, format or "svg")
+    content = draw(figure, format or "svg")
     if format:
         return download(content, f"{key}.{format}")
     # An SVG styles itself inline. This policy allows that, and nothing else.

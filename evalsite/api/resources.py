@@ -1,0 +1,118 @@
+"""What is stored: datasets, models and jobs."""
+
+from typing import Annotated, Any
+
+from django.db.models import F
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, Path, Router, Schema, Status
+from ninja.pagination import LimitOffsetPagination, paginate
+
+from evalsite.api.results import ANY_FILE, Format, result_response
+from evalsite.api.schemas import (
+    REFUSALS,
+    DatasetDetail,
+    DatasetSummary,
+    JobState,
+    ModelSummary,
+    Refusal,
+    ResponseRow,
+)
+from evalsite.datasets.batches import delete_dataset
+from evalsite.errors import UserError
+from evalsite.jobs import lifecycle
+from evalsite.jobs.storage import load_result
+from evalsite.models import Dataset, Job, Response, Run, TrainedModel
+
+router = Router()
+
+Name = Annotated[str, Path(pattern=r"^[\w.+-]+$", max_length=80)]
+
+
+class Paging(LimitOffsetPagination):
+    class Input(Schema):
+        limit: int = Field(100, ge=1, le=10_000)
+        offset: int = Field(0, ge=0, le=10**12)
+
+
+def _or_refusal(schema: Any, status: int = 200) -> dict[Any, Any]:
+    return {status: schema, REFUSALS: Refusal}
+
+
+@router.get("/datasets", response=_or_refusal(list[DatasetSummary]), tags=["datasets"])
+@paginate(Paging)
+def list_datasets(request: HttpRequest) -> Any:
+    return Dataset.objects.order_by("pk")
+
+
+@router.get("/datasets/{name}", response=_or_refusal(DatasetDetail), tags=["datasets"])
+def get_dataset(request: HttpRequest, name: Name) -> Dataset:
+    return get_object_or_404(Dataset, name=name)
+
+
+@router.delete("/datasets/{name}", response=_or_refusal(None, 204), tags=["datasets"])
+def remove_dataset(request: HttpRequest, name: Name) -> Any:
+    delete_dataset(get_object_or_404(Dataset, name=name))
+    return Status(204, None)
+
+
+@router.get("/datasets/{name}/responses", response=_or_refusal(list[ResponseRow]), tags=["datasets"])
+@paginate(Paging)
+def list_responses(request: HttpRequest, name: Name, system: str = "") -> Any:
+    runs = Run.objects.filter(dataset=get_object_or_404(Dataset, name=name))
+    rows = Response.objects.filter(run__in=[run for run in runs if system in ("", run.name)]).order_by(
+        "run", "pk"
+    )
+    return rows.values(
+        "emotion",
+        key=F("post__key"),
+        post_text=F("post__text"),
+        system=F("run__name"),
+        response=F("text"),
+        reference=F("post__reference"),
+    )
+
+
+@router.get("/models", response=_or_refusal(list[ModelSummary]), tags=["models"])
+@paginate(Paging)
+def list_models(request: HttpRequest) -> Any:
+    return TrainedModel.objects.defer("details").order_by("pk")
+
+
+@router.get("/jobs", response=_or_refusal(list[JobState]), tags=["jobs"])
+@paginate(Paging)
+def list_jobs(request: HttpRequest) -> Any:
+    """The newest first."""
+    return Job.objects.order_by("-pk")
+
+
+@router.get("/jobs/{id}", response=_or_refusal(JobState), tags=["jobs"])
+def get_job(request: HttpRequest, id: int) -> Job:
+    """Ask again until `is_finished`."""
+    return get_object_or_404(Job, pk=id)
+
+
+@router.get(
+    "/jobs/{id}/result",
+    response=_or_refusal(Any),
+    tags=["jobs"],
+    openapi_extra={"responses": {200: ANY_FILE}},
+)
+def get_result(request: HttpRequest, id: int, format: Format = "json") -> Any:
+    """The report or table that the job made."""
+    job = get_object_or_404(Job, pk=id)
+    if not job.result:
+        raise UserError(f"Job {id} has no result; it is {job.state}. {job.message}".strip())
+    return result_response(load_result(job.result), format)
+
+
+@router.post("/jobs/{id}/cancel", response=_or_refusal(JobState), tags=["jobs"])
+def cancel_job(request: HttpRequest, id: int) -> Job:
+    lifecycle.cancel(get_object_or_404(Job, pk=id))
+    return Job.objects.get(pk=id)
+
+
+@router.post("/jobs/{id}/retry", response=_or_refusal(JobState), tags=["jobs"])
+def retry_job(request: HttpRequest, id: int) -> Job:
+    lifecycle.retry(get_object_or_404(Job, pk=id))
+    return Job.objects.get(pk=id)

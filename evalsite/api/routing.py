@@ -1,0 +1,16 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponseBase
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+def api_on_demand(get_response: Handler) -> Handler:
+    """Building the API reads every action's signature. No command and no other page should pay for that."""
+
+    def route(request: HttpRequest) -> HttpResponseBase:
+        if request.path.startswith("/api/"):
+            request.urlconf = "evalsite.api.urls"  # type: ignore[attr-defined]
+        return get_response(request)
+
+    return route

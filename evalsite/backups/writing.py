@@ -1,0 +1,62 @@
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from django.conf import settings
+from django.utils import timezone
+
+from evalsite import __version__, progress
+from evalsite.backups import rows
+from evalsite.errors import UserError
+from evalsite.files import replacing
+from evalsite.home import LOCKS
+
+FORMAT = 1
+MANIFEST = "evalsite-backup.json"
+
+
+def table_entry(model: rows.Model) -> str:
+    return f"tables/{model._meta.db_table}.jsonl"
+
+
+def write_backup(path: Path) -> dict[str, int]:
+    """Returns the number of rows in each table."""
+    migrations = rows.applied_migrations()
+    tables, counts = rows.models_after(migrations), {}
+    trained = next(model for model in tables if model._meta.label == "evalsite.TrainedModel")._base_manager
+    with replacing(path, mode=0o600) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with rows.snapshot():
+            models_then = set(trained.values_list("folder"))
+            for done, model in enumerate(tables):
+                progress.report("Copying the tables", done / len(tables))
+                with archive.open(table_entry(model), "w", force_zip64=True) as entry:
+                    counts[model._meta.label] = rows.dump(model, entry)
+        # A row is saved only once its files are complete, so files copied later are never too few.
+        for stored in stored_files():
+            progress.report("Copying the files")
+            with suppress(FileNotFoundError):
+                archive.write(
+                    stored, f"files/{stored.relative_to(settings.MEDIA_ROOT).as_posix()}", ZIP_STORED
+                )
+        if not models_then <= set(trained.values_list("folder")):
+            raise UserError("A model was deleted while the backup ran; run it again.")
+        manifest = {"format": FORMAT, "version": __version__, "migrations": migrations, "rows": counts}
+        archive.writestr(MANIFEST, json.dumps(manifest | {"secret_key": settings.SECRET_KEY}, indent=1))
+    return counts
+
+
+def write_safety_backup(occasion: str) -> Path:
+    folder = Path(settings.HOME) / "backups"
+    folder.mkdir(exist_ok=True)
+    path = folder / f"before-{occasion}-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
+    write_backup(path)
+    return path
+
+
+def stored_files() -> Iterator[Path]:
+    root = Path(settings.MEDIA_ROOT)
+    for path in sorted(root.rglob("*")):
+        if path.is_file() and path.suffix != ".part" and not path.is_relative_to(root / LOCKS):
+            yield path

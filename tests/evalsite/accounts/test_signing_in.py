@@ -1,0 +1,117 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from evalsite.accounts.links import first_owner, invite
+from evalsite.errors import UserError
+from evalsite.models import ApiToken, Researcher, SignInLink
+
+pytestmark = pytest.mark.django_db
+
+PASSWORD = "a long enough phrase"
+
+
+@pytest.fixture(autouse=True)
+def quick_hashing(settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+
+def is_signed_in(client):
+    return client.get("/account/").status_code == 200
+
+
+def with_password(name):
+    invite(name)
+    researcher = Researcher.objects.get(username=name)
+    researcher.set_password(PASSWORD)
+    researcher.save()
+    return researcher
+
+
+def test_the_first_owner_has_no_password():
+    assert not first_owner().has_usable_password()
+
+
+def test_a_link_signs_in_once():
+    link = SignInLink.issue(first_owner())
+    first, second = Client(), Client()
+    first.get(link)
+    second.get(link)
+    assert is_signed_in(first)
+    assert not is_signed_in(second)
+
+
+def test_an_expired_link_says_so(client):
+    link = SignInLink.issue(first_owner())
+    SignInLink.objects.update(expires=timezone.now() - timedelta(seconds=1))
+    assert "has expired" in client.get(link, follow=True).text
+    assert not is_signed_in(client)
+
+
+def test_the_database_holds_no_secret():
+    link, token = SignInLink.issue(first_owner()), ApiToken.issue(first_owner(), "tests")
+    stored = str([*SignInLink.objects.values(), *ApiToken.objects.values()])
+    assert link.split("/")[2] not in stored
+    assert token not in stored
+
+
+def test_a_link_replaces_a_forgotten_password_but_a_session_alone_does_not(client):
+    researcher = with_password("forgetful")
+    new = {"new_password1": "another long phrase", "new_password2": "another long phrase"}
+    client.post("/sign-in/", {"username": "forgetful", "password": PASSWORD})
+    assert client.post("/account/", new).status_code == 200
+
+    client.get(SignInLink.issue(researcher))
+    assert client.post("/account/", new).status_code == 302
+    researcher.refresh_from_db()
+    assert researcher.check_password("another long phrase")
+
+
+def test_guessing_locks_out_one_name_and_not_the_whole_lab(client):
+    for name in ("target", "colleague"):
+        with_password(name)
+    for _ in range(5):
+        client.post("/sign-in/", {"username": "target", "password": "guess"})
+    assert client.post("/sign-in/", {"username": "target", "password": PASSWORD}).status_code == 429
+    assert client.post("/sign-in/", {"username": "colleague", "password": PASSWORD}).status_code == 302
+
+
+def test_an_owner_invites_a_viewer_who_then_signs_in(signed_in):
+    page = signed_in("owner").post("/researchers/", {"username": "guest", "role": "viewer"}).text
+    guest = Client()
+    guest.get(re.search(r"/sign-in/[\w-]+/", page)[0])
+    assert is_signed_in(guest)
+    assert guest.get("/do/import/").status_code == 403
+
+
+def test_an_owner_cannot_remove_or_demote_themselves(signed_in):
+    owner = signed_in("owner")
+    for change in ({"remove": ""}, {"role": "viewer"}):
+        assert owner.post(f"/researchers/{owner.user.pk}/", change).status_code == 404
+
+
+def test_a_removed_researcher_loses_their_session_and_tokens(signed_in):
+    owner, member = signed_in("owner"), signed_in("member")
+    token = ApiToken.issue(member.user, "script")
+    owner.post(f"/researchers/{member.user.pk}/", {"remove": ""})
+    assert not is_signed_in(member)
+    assert ApiToken.holder(token) is None
+
+
+def test_nobody_revokes_another_researchers_token(signed_in):
+    owner, member = signed_in("owner"), signed_in("member")
+    token = ApiToken.issue(owner.user, "script")
+    path = f"/account/tokens/{ApiToken.objects.get().pk}/revoke/"
+    member.post(path)
+    assert ApiToken.holder(token) == owner.user
+    owner.post(path)
+    assert ApiToken.holder(token) is None
+
+
+@pytest.mark.parametrize("name", ["researcher", "two words", ""])
+def test_a_taken_or_malformed_name_is_refused(name):
+    with pytest.raises(UserError, match="Cannot add"):
+        invite(name)
