@@ -30,6 +30,7 @@ ACTIONS = [
     _job("top-up", "actions.steering:top_up", "Add posts or judgments.", "Top up a study"),
     _job("clone", "actions.steering:clone", "Copy a study's items into a draft.", "Clone a study"),
     _job("delete", "actions.steering:delete", "Delete a study for good.", "Delete a study"),
+    _job("judge", "judges.action:judge", "Have a hosted system judge a study.", "Add a model judge"),
     _study("exclude", "actions.people:exclude", "Leave an annotator out.", "Exclude an annotator"),
     _study("reinstate", "actions.people:reinstate", "Undo an exclusion.", "Reinstate an annotator"),
     _study("erase", "actions.people:erase", "Delete an annotator's data for good.", "Erase an annotator"),

@@ -66,7 +66,7 @@ _KINDS = [
     Kind("emods", "generators.neural.kind", "EmoDS: lexicon attention and a classifier's guidance"),
     Kind("ecm", "generators.neural.kind", "The Emotional Chatting Machine"),
     Kind("emoemb", "generators.neural.kind", "Seq2Seq with an emotion embedding"),
-    Kind("seq2seq", "generators.neural.kind", "Seq2Seq with attention and no emotion", any_emotion=True),
+    Kind("seq2seq", "generators.neural.kind", "Seq2Seq, which is told no emotion", any_emotion=True),
     Kind("markov", "generators.markov.kind", "Japanese utterances grown from a topic pair"),
     Kind("emoticons", "generators.emoticons.kind", "Another system, with emoticons", needs_data=False),
     Kind("canned", "generators.baselines.canned", "One fixed reply for each emotion"),

@@ -8,6 +8,7 @@ ACTIONS = [
         title="Train a model",
         queue="gpu",
     ),
+    Action("connect", "generators.actions.connect:connect", "Register a chat model as a system."),
     Action(
         "generate",
         "generators.actions.generate:generate",
@@ -23,6 +24,11 @@ ACTIONS = [
         "Store conversations of a system with itself or another.",
         title="Let systems talk",
         queue="cpu",
+    ),
+    Action(
+        "emoticons",
+        "generators.emoticons.listing:emoticons",
+        "List the built-in emoticons and their strengths.",
     ),
 ]
 SYSTEMS = ["generators.stored"]

@@ -16,7 +16,7 @@ PRESETS = {
     "default": "A built-in sentence that names the feeling; for other emotions, as commonest",
     "commonest": "The commonest training reply with the emotion",
 }
-TAKES = {"classifier"}
+TAKES = {"classifier", "sentences"}
 
 _FORMAT = 1
 _LANGUAGES = ("en", "zh", "ja")

@@ -10,7 +10,7 @@ from generators.baselines.labelled import labelled_pairs
 from generators.baselines.replies import Replies
 from generators.training.contract import Trained, Training
 
-TAKES = {"classifier"}
+TAKES = {"classifier", "sentences"}
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from generators.baselines.nearest import PostIndex
 from generators.baselines.replies import Replies, Texts
 from generators.training.contract import Trained, Training
 
-TAKES = {"classifier"}
+TAKES = {"classifier", "sentences"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Language models as judges. They see what annotators see, and fill nobody's slot."""

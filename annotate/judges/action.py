@@ -1,0 +1,66 @@
+from typing import Annotated
+
+from annotate.actions.options import StudyName
+from annotate.judges.judging import Judging, Sitting
+from annotate.models import Study
+from evalsite.actions.options import Option, Outcome
+from evalsite.errors import UserError
+from evalsite.home import lock
+from evalsite.models import TrainedModel
+from evalsite.systems import LanguageModel, stored_systems
+from evalsite.wording import counted, listed, quoted
+
+
+def _judges() -> list[str]:
+    return stored_systems().language_model_names()
+
+
+def judge(
+    name: StudyName,
+    system: Annotated[str, Option("A system that was added with connect.", choices=_judges)],
+    posts: Annotated[int | None, Option("Only the first so many posts, as a trial.", minimum=1)] = None,
+    concurrency: Annotated[
+        int | None,
+        Option("Requests at once; by default as connected.", minimum=1, maximum=1024, advanced=True),
+    ] = None,
+) -> Outcome:
+    """Have a hosted system answer a study's questions. Pairs are asked in both orders.
+
+    Its judgments are labelled as a model's, fill no person's slot, and stay out of the human means and
+    agreement. If it is stopped, the same command asks only for what is missing.
+    """
+    study = Study.named(name)
+    if system not in (judges := _judges()):
+        advice = f"choose {listed(judges, 'or')}" if judges else "add one with `evalsite connect`"
+        raise UserError(f"{quoted(system)} is not a hosted system, and only those can judge; {advice}.")
+    model = TrainedModel.named(system)
+    with lock(f"judge-{study.pk}-{model.pk}"):
+        study.refresh_from_db()
+        judging = Judging(study, model, posts)
+        if judging.earlier == judging.total:
+            return Outcome(f"{system} has judged these items of {study} already.", study.get_absolute_url())
+        loaded = stored_systems().load_system(system, concurrency)
+        assert isinstance(loaded, LanguageModel)
+        sitting = judging.run(loaded)
+    if sitting.failed:
+        raise UserError(
+            f"{sitting.failed:,} of {counted(judging.total, 'request')} failed ({sitting.last_failure}), and "
+            "the other judgments are stored; repeat the command to retry only those."
+        )
+    return Outcome(_summary(study, model, sitting), study.get_absolute_url())
+
+
+def _summary(study: Study, model: TrainedModel, sitting: Sitting) -> str:
+    sentences = [f"The model judge {model} gave {counted(sitting.judged, 'judgment')} in {study}."]
+    if sitting.incomplete:
+        sentences.append(
+            f"In {sitting.incomplete:,} of them an answer is missing or off the scale, "
+            f"as in {quoted(sitting.example, 80)}."
+        )
+    if model.name in study.systems:
+        sentences.append("It judged its own responses too, and models tend to favour their own.")
+    if sitting.prompt_tokens:
+        sentences.append(
+            f"Tokens used: {sitting.prompt_tokens:,} in prompts, {sitting.reply_tokens:,} in replies."
+        )
+    return " ".join(sentences)

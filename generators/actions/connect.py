@@ -1,0 +1,90 @@
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from evalsite.actions.options import Option, Outcome
+from evalsite.errors import UserError
+from evalsite.models.named import check_name
+from evalsite.tables.text import read_lines
+from generators.hosted.connecting import Connection, connect_system
+from generators.hosted.endpoint import Endpoint, base_url, check_key_variable
+from generators.hosted.model import Sampling
+from generators.hosted.prompts import DEFAULT_TEMPLATE, Prompt
+
+_OURS = ("messages", "model", "stream", "n")
+
+
+def connect(
+    name: Annotated[str, Option("A name for the system.", positional=True)],
+    url: Annotated[
+        str | None, Option("A server with the OpenAI chat protocol, such as http://HOST:8000/v1.")
+    ] = None,
+    model: Annotated[str | None, Option("The model's name on that server.")] = None,
+    key_env: Annotated[str | None, Option("The name of the variable that holds its key.")] = None,
+    hub: Annotated[str | None, Option("Instead of a server: a transformers model's name or folder.")] = None,
+    template: Annotated[str | None, Option("The prompt, with {post}, {context} and {emotion}.")] = None,
+    template_file: Annotated[Path | None, Option("A text file with the template.")] = None,
+    system_prompt: Annotated[str | None, Option("A system message. It may have placeholders too.")] = None,
+    temperature: Annotated[
+        float, Option("0, the default, is greedy.", minimum=0, maximum=2)
+    ] = Sampling.temperature,
+    top_p: Annotated[float, Option("The nucleus to sample from.", minimum=0.01, maximum=1)] = Sampling.top_p,
+    max_tokens: Annotated[
+        int, Option("A reply is cut off here.", minimum=1, maximum=200_000)
+    ] = Sampling.max_tokens,
+    extra: Annotated[
+        list[str] | None, Option("FIELD=JSON, added to each request; FIELD=null takes one out.", commas=False)
+    ] = None,
+    concurrency: Annotated[
+        int, Option("Requests at once; with --hub, the batch size.", minimum=1, maximum=1024)
+    ] = Endpoint.concurrency,
+    timeout: Annotated[
+        float, Option("Seconds to wait for an answer.", minimum=0.01, maximum=86_400)
+    ] = Endpoint.timeout,
+    retries: Annotated[
+        int, Option("How often a request is repeated.", minimum=0, maximum=100)
+    ] = Endpoint.retries,
+    no_trial: Annotated[bool, Option("Do not send a trial request.")] = False,
+) -> Outcome:
+    """Register a chat model as a system: one on a server, or one that transformers loads.
+
+    The key is read from its variable whenever it is needed, and is never stored.
+    """
+    check_name(name)
+    prompt = _prompt(template, template_file, system_prompt)
+    sampling = Sampling(temperature, top_p, max_tokens)
+    if hub and not (url or model or key_env or extra):
+        folder = Path(hub).expanduser()
+        source: dict[str, Any] = {"hub": str(folder.resolve()) if folder.is_dir() else hub}
+        return connect_system(
+            name, Connection("hub", source, prompt, sampling, {}, concurrency), not no_trial
+        )
+    if hub or not (url and model):
+        raise UserError("Give either --url and --model, for a server, or --hub alone.")
+    if key_env:
+        check_key_variable(key_env)
+    source = {"url": base_url(url), "model": model, "extra": dict(map(_field, extra or ()))}
+    access = {"key_env": key_env or "", "timeout": timeout, "retries": retries}
+    return connect_system(
+        name, Connection("hosted", source, prompt, sampling, access, concurrency), not no_trial
+    )
+
+
+def _prompt(template: str | None, file: Path | None, system_prompt: str | None) -> Prompt:
+    if template and file:
+        raise UserError("Give --template or --template-file, not both.")
+    prompt = Prompt(
+        "\n".join(read_lines(file)).strip() if file else template or DEFAULT_TEMPLATE, system_prompt or ""
+    )
+    prompt.check()
+    return prompt
+
+
+def _field(assignment: str) -> tuple[str, Any]:
+    name, equals, text = assignment.partition("=")
+    if not equals or name in _OURS:
+        raise UserError(f"--extra takes FIELD=JSON, such as top_k=20, for any field but {', '.join(_OURS)}.")
+    try:
+        return name, json.loads(text, parse_constant=str)
+    except ValueError:
+        return name, text

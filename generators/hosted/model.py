@@ -1,0 +1,65 @@
+"""What a model on a server and one loaded here have in common."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from evalsite.systems import Explanation, Messages, Reply, Request, Status
+from generators.hosted.prompts import Prompt
+
+SEARCHES = ("greedy", "nucleus")
+NUCLEUS = 0.9
+
+_REASONING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_OWN_LABEL = re.compile(r"\AB\s?[:：]\s*")
+_QUOTED = re.compile(r'["“]([^"“”]*)["”]')
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float = 0.0
+    top_p: float = 1.0
+    max_tokens: int = 256
+
+    def for_search(self, search: str | None) -> "Sampling":
+        if search == "nucleus":
+            return replace(self, temperature=self.temperature or 1.0, top_p=min(self.top_p, NUCLEUS))
+        return replace(self, temperature=0.0) if search == "greedy" else self
+
+
+def finished(text: str, status: Status, prompt_tokens: int, reply_tokens: int) -> Reply:
+    """Without the reasoning, speaker's label and quotation marks that would give a model away in a study."""
+    text = _OWN_LABEL.sub("", _REASONING.sub("", _UNSTORABLE.sub("\ufffd", text)).strip())
+    text = quoted[1].strip() if (quoted := _QUOTED.fullmatch(text)) else text
+    return Reply(
+        text, Status.EMPTY if status == Status.OK and not text else status, None, prompt_tokens, reply_tokens
+    )
+
+
+class ChatModel(ABC):
+    emotions: Sequence[str] = ()
+
+    def __init__(self, prompt: Prompt, sampling: Sampling) -> None:
+        self.prompt, self.sampling = prompt, sampling
+
+    def messages(self, request: Request) -> Messages:
+        return self.prompt.messages(request)
+
+    @abstractmethod
+    def complete(
+        self, prompts: Iterable[tuple[int, Messages]], *, search: str | None = None, seed: int = 0
+    ) -> Iterator[tuple[int, Reply]]: ...
+
+    def respond(
+        self, requests: Sequence[Request], *, search: str | None = None, seed: int = 0, explain: bool = False
+    ) -> Iterator[Reply]:
+        replies = dict(self.complete(enumerate(map(self.messages, requests)), search=search, seed=seed))
+        for _, reply in sorted(replies.items()):
+            facts = {"Tokens": f"{reply.prompt_tokens:,} in the prompt, {reply.reply_tokens:,} in the reply"}
+            yield (
+                replace(reply, explanation=Explanation(facts=facts))
+                if explain and reply.prompt_tokens
+                else reply
+            )

@@ -1,0 +1,54 @@
+import pytest
+
+from evalsite.errors import UserError
+from evalsite.systems import Request, Status
+from generators.hosted.endpoint import base_url
+from generators.hosted.model import finished
+from generators.hosted.prompts import Prompt
+
+
+def test_a_post_stays_text():
+    prompt = Prompt('{"feel": "{emotion}"}\n{context}\n{post}', "Be {emotion}.")
+    assert prompt.messages(Request(r"{emotion} \1 {x}", "joy", ["one", "two"])) == [
+        {"role": "system", "content": "Be joy."},
+        {"role": "user", "content": '{"feel": "joy"}\nA: one\nB: two\n{emotion} \\1 {x}'},
+    ]
+
+
+def test_a_line_with_nothing_to_say_is_left_out():
+    prompt = Prompt("Feel {emotion}.\nBefore: {context}\nSay: {post}", "Be {emotion}.")
+    assert prompt.messages(Request("hi")) == [{"role": "user", "content": "Say: hi"}]
+
+
+@pytest.mark.parametrize(
+    ("template", "advice"), [("{emotion}", "no {post}"), ("{post} {mood}", "has {mood}")]
+)
+def test_a_template_is_checked(template, advice):
+    with pytest.raises(UserError, match=advice):
+        Prompt(template).check()
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("<think>\nhm\n</think>\n\nHello.", "Hello."),
+        ('B: "Hello."', "Hello."),
+        ('"Yes," I said, "no."', '"Yes," I said, "no."'),
+        ("Plan B: run.", "Plan B: run."),
+        ("a\0b\ud83d", "a\ufffdb\ufffd"),
+    ],
+)
+def test_what_is_kept_of_a_reply(said, kept):
+    assert finished(said, Status.OK, 0, 0).text == kept
+
+
+@pytest.mark.parametrize(
+    ("typed", "base"),
+    [
+        ("http://127.0.0.1:1", "http://127.0.0.1:1/v1"),
+        (" http://127.0.0.1:1/v1/ ", "http://127.0.0.1:1/v1"),
+        ("https://127.0.0.1/api/v2/chat/completions", "https://127.0.0.1/api/v2"),
+    ],
+)
+def test_an_address_as_people_paste_it(typed, base):
+    assert base_url(typed) == base

@@ -1,0 +1,122 @@
+import pytest
+
+from evalsite.errors import UserError
+from evalsite.models import Run
+from evalsite.systems import Reply, Request
+from generators.baselines.random import RandomReplies
+from generators.runs import answering, making, parts
+from tests.steps import FEELINGS, do, responses, write_table
+
+
+@pytest.fixture(autouse=True)
+def systems(talk, monkeypatch):
+    monkeypatch.setattr(parts, "POSTS_PER_PART", 4)
+    do("train", "canned", "canned", "talk")
+    do("train", "random", "random", "talk")
+
+
+def test_by_default_each_test_post_is_asked_for_the_emotion_of_its_reference():
+    assert do("generate", "random", "talk").message == "Stored 12 responses in talk as random."
+    for post, emotion, text, status in responses("talk", "random"):
+        number = int(post.split()[-1])
+        assert (number >= 30, emotion, status) == (True, list(FEELINGS)[number % 3], "")
+        assert text.startswith(FEELINGS[emotion])
+
+
+def test_every_system_gets_the_same_posts_and_fewer_are_the_first_of_more():
+    do("generate", "canned", "talk", posts=5, emotion="all", seed=7)
+    do("generate", "random", "talk", posts=9, emotion="Happy")
+    few, more = responses("talk", "canned"), responses("talk", "random")
+    assert [row[1] for row in few] == ["joy", "sadness", "neutral"] * 5
+    assert [row[:2] for row in few[::3]] == [row[:2] for row in more[:5]]
+
+
+def test_a_run_replaces_nothing():
+    do("generate", "random", "talk", posts=5)
+    before = responses("talk", "random")
+    assert "already" in do("generate", "random", "talk", posts=5).message
+    with pytest.raises(UserError, match=r"differs in its seed; name this one with --as"):
+        do("generate", "random", "talk", posts=5, seed=1)
+    do("generate", "random", "talk", posts=5, seed=1, as_="second")
+    assert responses("talk", "random") == before != responses("talk", "second")
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"emotion": "envy"}, "choose joy, sadness, neutral or all"),
+        ({"search": "beam"}, "leave out --search"),
+        ({"as_": "human"}, "stands for the references"),
+        ({"as_": "../x"}, "cannot be a name"),
+    ],
+)
+def test_a_mistake_stores_nothing(options, advice):
+    with pytest.raises(UserError, match=advice):
+        do("generate", "canned", "talk", **options)
+    assert not Run.objects.exists()
+
+
+def test_training_pairs_are_not_answered_unless_that_is_asked_for(tmp_path):
+    seen = [(f"tell me about topic{n} {n}", f"how wonderful topic{n}", "joy") for n in (0, 3, 6)]
+    do("import", "talk", [write_table(tmp_path / "test.csv", "post response emotion", seen)])
+    assert "12 responses" in do("generate", "random", "talk").message
+    assert "15 responses" in do("generate", "random", "talk", include_seen=True, as_="all").message
+    do("import", "copy", [write_table(tmp_path / "copy.csv", "post response emotion", seen)])
+    with pytest.raises(UserError, match="trained on 3 of these 3 posts"):
+        do("generate", "random", "copy")
+
+
+def test_posts_with_an_unknown_emotion_are_counted_or_refused(tmp_path):
+    do(
+        "import",
+        "mixed",
+        [write_table(tmp_path / "a.csv", "post response emotion", [("a", "b", "joy"), ("c", "d", "envy")])],
+    )
+    assert (
+        "Left out 1 post whose emotion canned does not know (envy)"
+        in do("generate", "canned", "mixed").message
+    )
+    do("import", "bare", [write_table(tmp_path / "b.csv", "post response", [("a", "b")])])
+    with pytest.raises(UserError, match="give --emotion all"):
+        do("generate", "canned", "bare")
+
+
+def test_a_stopped_run_continues_to_the_same_result(monkeypatch):
+    do("generate", "random", "talk", as_="whole")
+    respond, asked = RandomReplies.respond, []
+
+    def stopped_once(self, requests, **options):
+        asked.append(len(requests))
+        if len(asked) == 2:
+            raise KeyboardInterrupt
+        return respond(self, requests, **options)
+
+    monkeypatch.setattr(RandomReplies, "respond", stopped_once)
+    with pytest.raises(KeyboardInterrupt):
+        do("generate", "random", "talk")
+    assert not responses("talk", "random")
+    do("generate", "random", "talk")
+    assert asked == [4, 4, 4, 4]
+    assert responses("talk", "random") == responses("talk", "whole")
+
+
+def test_a_shared_run_has_the_same_result(monkeypatch):
+    do("generate", "random", "talk", as_="alone")
+    helped = []
+    monkeypatch.setattr(answering, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(
+        making, "_ask_for_help", lambda order: helped.append(do("generate-parts", "talk", order.name))
+    )
+    do("generate", "random", "talk")
+    assert len(helped) == 1
+    assert responses("talk", "random") == responses("talk", "alone")
+    assert "left to take" in do("generate-parts", "talk", "random").message
+
+
+def test_a_half_written_reply_is_asked_for_again(tmp_path):
+    (part,) = parts.cut_into_parts(tmp_path, iter([(n, [Request(str(n))]) for n in range(3)]))
+    part.record([(0, Reply("first"))])
+    with next(tmp_path.glob("*.replies")).open("ab") as file:
+        file.write(b'\n[[1, "sec')
+    part.record([(2, Reply("third"))])
+    assert list(part.unanswered()) == [1]
