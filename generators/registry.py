@@ -26,6 +26,13 @@ ACTIONS = [
         queue="cpu",
     ),
     Action(
+        "cases",
+        "generators.actions.cases:cases",
+        "Responses to a few unselected posts, side by side.",
+        title="Show sample responses",
+        reads_only=True,
+    ),
+    Action(
         "emoticons",
         "generators.emoticons.listing:emoticons",
         "List the built-in emoticons and their strengths.",

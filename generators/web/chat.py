@@ -102,7 +102,7 @@ def _stored_once(dataset_name: str, model: TrainedModel, topic: str, turns: list
     earlier = Conversation.objects.filter(
         dataset__name=dataset_name, system=model.name, batch__source="chat page"
     )
-    if not earlier.filter(turns=turns).exists():
+    if turns not in earlier.values_list("turns", flat=True):
         store_conversations(
             dataset_name, model.name, "chat page", {topic or f"chat {earlier.count() + 1}": turns}
         )
