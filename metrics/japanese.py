@@ -14,9 +14,10 @@ LONGEST_SENTENCE = 200
 
 _WIDTH_VARIANTS = re.compile("[\uff61-\uff9f０-９Ａ-Ｚａ-ｚ＠＃／]+")
 _UNPRINTED = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff\ud800-\udfff]")
+_PATH = r"[^\s。、！？「」（）]*"
 _LINK = (
-    r"(?:h?ttps?|ftp)[:：]//\S*|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]+"
-    r"|(?<![\w.-])[\w.-]{1,253}[.．][a-z]{2,}\b(?:/\S*)?"
+    rf"(?:h?ttps?|ftp)[:：]//{_PATH}|(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+\.[\w.-]+"
+    rf"|(?<![\w.-])[\w.-]{{1,253}}[.．][a-z]{{2,}}\b(?:/{_PATH})?"
 )
 # A stored name may be in any script, so all up to the next space goes. Corpora write <AB> for a masked name.
 _IN_CORPUS = re.compile(rf"{_LINK}|(?:\bRT )?@\S+|#\S+|<\w+>|[*＊○〇]{{2,}}", re.ASCII | re.IGNORECASE)
@@ -40,6 +41,11 @@ def corpus_sentences(text: str) -> list[str]:
 def post_sentences(text: str) -> list[str]:
     """All that the text says, without its mentions and links."""
     return _SENTENCE.findall(_IN_POST.sub(" ", _standard(text).replace("\u3000", " ")))
+
+
+def unsegmented(text: str) -> str:
+    """Without the spaces between its words, but with those that end a mention or link."""
+    return "".join(f" {word} " if _SIGNS.search(word) else word for word in text.split()).strip()
 
 
 def _standard(text: str) -> str:

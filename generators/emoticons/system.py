@@ -40,7 +40,8 @@ class EmoticonSystem:
             probabilities = self.classifier.probabilities([reply.text for reply in batch])
             for reply, row in zip(batch, probabilities, strict=True):
                 is_whole = reply.status == Status.OK and reply.text.strip()
-                yield self._annotated(reply, row, explain) if is_whole else reply
+                annotated = self._annotated(reply, row) if is_whole else reply
+                yield annotated if explain else replace(annotated, explanation=None)
 
     def choose(self, emotion: str, confidence: float) -> Emoticon | None:
         """Confidence from the threshold to 1 is laid over the emotion's strengths, weakest to strongest."""
@@ -55,26 +56,31 @@ class EmoticonSystem:
         ending = next(filter(text.endswith, self.longest_first), "")
         return text.removesuffix(ending).removesuffix(" " * bool(ending)) or text
 
-    def _annotated(self, reply: Reply, probabilities: np.ndarray, explain: bool) -> Reply:
+    def _annotated(self, reply: Reply, probabilities: np.ndarray) -> Reply:
+        emoticon, reason = self._emoticon_for(reply.text, probabilities)
+        inner = reply.explanation or Explanation()
+        presumed = f"{self.classifier.emotions[probabilities.argmax()]} ({probabilities.max():.2f})"
+        explanation = replace(inner, facts={**inner.facts, "Presumed emotion": presumed, "Emoticon": reason})
+        if not emoticon:
+            return replace(reply, explanation=explanation)
+        words = [*inner.words, Word(emoticon)] if inner.words else ()
+        text = reply.text + ("" if _is_unspaced(reply.text) else " ") + emoticon
+        return replace(reply, text=text, explanation=replace(explanation, words=words))
+
+    def _emoticon_for(self, text: str, probabilities: np.ndarray) -> tuple[str, str]:
+        """The emoticon, which may be empty, and why."""
         folded = probabilities @ self.folding
         emotion, confidence = FIVE[folded.argmax()], float(folded.max())
-        emoticon = self.choose(emotion, confidence) if self._plain(reply.text) == reply.text else None
-        space = " " if emoticon and not _is_unspaced(reply.text) else ""
-        text = reply.text + space + emoticon.text if emoticon else reply.text
-        if not explain:
-            return replace(reply, text=text)
-        inner = reply.explanation or Explanation()
-        likeliest = self.classifier.emotions[probabilities.argmax()]
-        facts = {
-            "Presumed emotion": f"{likeliest} ({probabilities.max():.2f})",
-            "Emoticon": f"{emoticon.text} for {emotion} ({confidence:.2f}), strength {emoticon.strength:.1f}"
-            if emoticon
-            else f"none at a confidence of {confidence:.2f}; the threshold is {self.threshold:.2f}",
-        }
-        words = [*inner.words, Word(emoticon.text)] if emoticon and inner.words else inner.words
-        return replace(
-            reply, text=text, explanation=replace(inner, words=words, facts={**inner.facts, **facts})
-        )
+        if self._plain(text) != text:
+            return "", "none, as the reply has one already"
+        if chosen := self.choose(emotion, confidence):
+            return (
+                chosen.text,
+                f"{chosen.text} for {emotion} ({confidence:.2f}), strength {chosen.strength:.1f}",
+            )
+        if confidence > self.threshold:
+            return "", f"none, as the table has none for {emotion}"
+        return "", f"none at a confidence of {confidence:.2f}; the threshold is {self.threshold:.2f}"
 
 
 def _is_unspaced(text: str) -> bool:

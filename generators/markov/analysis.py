@@ -1,17 +1,26 @@
 """From text to a stream of morphemes with their roles."""
 
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
+from signal import SIG_IGN, SIGINT, signal
+from time import monotonic
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evalsite import progress
 from generators.markov.grammar import BOUNDARY, Morpheme, roles_of
-from metrics.japanese import new_tokenizer
+from metrics.japanese import corpus_sentences, new_tokenizer, post_sentences
 
 _BOUNDARY_BYTES = bytes(4)
+_CHUNK = 25_000
+
+_Stream = tuple[list[Morpheme], NDArray[np.int32], NDArray[np.int32]]
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,47 @@ class _PackedSentences(dict[str, bytes]):
         return number
 
 
-def analyse(utterances: Iterable[str], sentences_of: Callable[[str], list[str]]) -> Analysis:
+def analyse_post(text: str) -> Analysis:
+    return _with_roles(*_stream([text], post_sentences))
+
+
+def analyse_corpus(utterances: Sequence[str], workers: int = 1, deadline: float | None = None) -> Analysis:
+    """The result is the same for any number of processes. Reading stops at `deadline`, a `monotonic` time."""
+    chunks = [utterances[start : start + _CHUNK] for start in range(0, len(utterances), _CHUNK)]
+    vocabulary, numbers = list[Morpheme](), dict[tuple[str, str], int]()
+    ids, turns, length = [np.zeros(1, np.int32)], [np.zeros(1, np.int32)], 0
+    with _mapper(min(workers, len(chunks))) as mapped:
+        for types, own_ids, own_turns in mapped(partial(_stream, sentences_of=corpus_sentences), chunks):
+            for morpheme in types:
+                if numbers.setdefault((morpheme.surface, morpheme.pos), len(vocabulary)) == len(vocabulary):
+                    vocabulary.append(morpheme)
+            shared = np.array([numbers[morpheme.surface, morpheme.pos] for morpheme in types], np.int32)
+            ids.append(shared[own_ids[1:]])
+            turns.append(own_turns[1:] + length)
+            length += len(own_ids) - 1
+            progress.report("Analysing", (len(ids) - 1) / len(chunks))
+            if deadline and monotonic() > deadline:
+                break
+    return _with_roles(vocabulary or [BOUNDARY], np.concatenate(ids), np.concatenate(turns))
+
+
+@contextmanager
+def _mapper(workers: int) -> Iterator[Callable[..., Iterator[_Stream]]]:
+    if workers < 2:
+        yield map
+    else:
+        with get_context("spawn").Pool(workers, signal, (SIGINT, SIG_IGN)) as pool:
+            yield pool.imap
+
+
+def _stream(utterances: Iterable[str], sentences_of: Callable[[str], list[str]]) -> _Stream:
     packed, stream, turns = _PackedSentences(), bytearray(_BOUNDARY_BYTES), array("i", [0])
     for utterance in utterances:
         for sentence in sentences_of(utterance):
             stream += packed[sentence]
         turns.append(len(stream) // 4 - 1)
-    ids = np.frombuffer(stream, np.int32)
-    return Analysis(packed.vocabulary, ids, roles_of(packed.vocabulary, ids), np.frombuffer(turns, np.int32))
+    return packed.vocabulary, np.frombuffer(stream, np.int32), np.frombuffer(turns, np.int32)
+
+
+def _with_roles(vocabulary: list[Morpheme], ids: NDArray[np.int32], turns: NDArray[np.int32]) -> Analysis:
+    return Analysis(vocabulary, ids, roles_of(vocabulary, ids), turns)

@@ -1,8 +1,7 @@
 """The analysed corpus and its one index, which is the snippet search and both Markov dictionaries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from time import monotonic
 from typing import Self
 
 import numpy as np
@@ -12,9 +11,9 @@ from safetensors.numpy import load_file, save_file
 from evalsite import progress
 from evalsite.errors import UserError
 from generators.descriptions import read_description, write_description
-from generators.markov.analysis import Analysis, analyse
+from generators.markov.analysis import Analysis, analyse_corpus
 from generators.markov.grammar import Morpheme
-from metrics.japanese import corpus_sentences
+from metrics.japanese import unsegmented
 from metrics.tokens import segmenter_for
 
 FORMAT = 1
@@ -47,10 +46,13 @@ class Corpus:
         self.rarity = np.log1p(len(self) / np.maximum(self.counts, 1))
 
     @classmethod
-    def build(cls, dialogues: Sequence[Sequence[str]], deadline: float | None = None) -> Self:
-        """Reading stops at `deadline`, a `monotonic` time."""
+    def build(
+        cls, dialogues: Sequence[Sequence[str]], workers: int = 1, deadline: float | None = None
+    ) -> Self:
         utterances = [text for dialogue in dialogues for text in (*dialogue, "")]
-        analysis = analyse(_reported(utterances, deadline), corpus_sentences)
+        if segmenter_for(utterances, "ja") == "spaces":
+            utterances = list(map(unsegmented, utterances))
+        analysis = analyse_corpus(utterances, workers, deadline)
         if len(analysis.ids) < ORDER:
             raise UserError(
                 "The corpus has no sentence left once mentions and links are removed; import more."
@@ -105,13 +107,3 @@ class Corpus:
         vocabulary = list(map(Morpheme._make, description["vocabulary"]))
         analysis = Analysis(vocabulary, arrays["ids"], arrays["roles"], arrays["turns"])
         return cls(analysis, arrays["order"], arrays["keys"])
-
-
-def _reported(utterances: Sequence[str], deadline: float | None) -> Iterator[str]:
-    segmented = segmenter_for(utterances, "ja") == "spaces"
-    for start in range(0, len(utterances), 2_000):
-        if start and deadline and monotonic() > deadline:
-            return
-        progress.report("Analysing", start / len(utterances))
-        chunk = utterances[start : start + 2_000]
-        yield from (text.replace(" ", "") for text in chunk) if segmented else chunk

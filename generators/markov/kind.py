@@ -1,3 +1,4 @@
+import os
 from typing import TYPE_CHECKING
 
 from evalsite.models import TrainedModel
@@ -12,6 +13,7 @@ PRESETS = {
     "paper": "The paper's rules, with one backward extension",
     "unrestricted": "The earlier system: any fragment, extended to both ends of a sentence",
 }
+_MOST_WORKERS = 4
 _DRAWS = {"default": 4, "paper": 1, "unrestricted": 1}
 
 
@@ -20,7 +22,7 @@ def train(training: Training) -> Trained:
 
     deadline = deadline_after(training.minutes)
     dialogues = training_dialogues(training.dataset)
-    corpus = Corpus.build(dialogues, deadline)
+    corpus = Corpus.build(dialogues, min(os.cpu_count() or 1, _MOST_WORKERS), deadline)
     corpus.save(training.folder)
     sizes = {
         "Utterances": len(corpus),

@@ -7,10 +7,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from generators.markov.analysis import analyse
+from generators.markov.analysis import analyse_post
 from generators.markov.corpus import ORDER, Corpus, Positions
 from generators.markov.grammar import Morpheme, Role
-from metrics.japanese import post_sentences
 
 _READ_CHARACTERS = 400
 """Of a longer post, this much of each end is read."""
@@ -40,7 +39,7 @@ class Post:
     def __init__(self, text: str, corpus: Corpus) -> None:
         if len(text) > 2 * _READ_CHARACTERS:
             text = f"{text[:_READ_CHARACTERS]}\n{text[-_READ_CHARACTERS:]}"
-        analysis = analyse([text], post_sentences)
+        analysis = analyse_post(text)
         self.corpus = corpus
         self.morphemes = [analysis.vocabulary[number] for number in analysis.ids.tolist()]
         self.roles: list[int] = analysis.roles.tolist()
