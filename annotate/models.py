@@ -4,10 +4,10 @@ import re
 import secrets
 from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, Self
+from urllib.parse import quote
 
 from django.db import models
 from django.db.models import F, Q
-from django.urls import reverse
 
 from evalsite.models import Dataset
 from evalsite.models.named import Named
@@ -78,7 +78,8 @@ class Study(Named):
         verbose_name_plural = "studies"
 
     def get_absolute_url(self) -> str:
-        return reverse("study", args=[self.name])
+        # Not by `reverse`, which would make each command load every view.
+        return f"/studies/{quote(self.name)}/"
 
     @property
     def protocol(self) -> "Protocol":
@@ -100,7 +101,7 @@ class CrowdLink(models.Model):
     screen_out_code = models.CharField(max_length=40)
 
     def get_absolute_url(self) -> str:
-        return reverse("join", args=[self.token])
+        return f"/join/{self.token}"
 
 
 class Item(models.Model):
@@ -137,7 +138,8 @@ class Item(models.Model):
         )
         indexes = (
             models.Index(fields=["study", "round"], condition=Q(taken__lt=F("wanted")), name="open_items"),
-            models.Index(fields=["study", "round"]),
+            # Without the role, SQLite would prefer this one to the one above.
+            models.Index(fields=["study", "role", "round"]),
             models.Index(fields=["source"]),
         )
 
@@ -199,7 +201,7 @@ class Annotator(models.Model):
         return self.pseudonym
 
     def get_absolute_url(self) -> str:
-        return reverse("annotate", args=[self.token])
+        return f"/a/{self.token}"
 
     @property
     def pseudonym(self) -> str:

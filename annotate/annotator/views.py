@@ -11,8 +11,8 @@ from annotate.annotator.phrases import page_language, phrases
 from annotate.annotator.posted import Invalid, as_id, posted_answer
 from annotate.annotator.screens import Screen, screen_of
 from annotate.assignment.answering import NotAssigned
-from annotate.assignment.slots import Status
 from annotate.assignment.queries import Lease, annotator_of
+from annotate.assignment.slots import Status
 from annotate.assignment.visits import may_rate, visit
 from annotate.models import Annotator, Judgment
 

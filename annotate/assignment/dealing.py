@@ -124,7 +124,7 @@ def _checks_due(study: Study, annotator: Annotator, progress: float) -> list[Can
     """Attention checks are spread evenly over the items that an annotator is expected to get."""
     if not (count := len(study.protocol.checks)):
         return []
-    unmet = list(study.items.filter(~_has_met(annotator), round=0).values_list("pk", "round"))
+    unmet = list(study.items.filter(~_has_met(annotator), role=Item.Role.CHECK).values_list("pk", "round"))
     due = min(count, ceil(count * progress)) - (count - len(unmet))
     return _random.sample([Candidate(*each) for each in unmet], max(0, min(due, HAND // 4)))
 

@@ -1,7 +1,7 @@
 """The five statements of an ordinary answer.
 
 They are SQL because the ORM takes ten times as long to build each as the database takes to run it, and
-most of that time would pass with SQLite's write lock held. Fields that they leave out load when they are read.
+most of that time would pass with SQLite's write lock held. Other fields load when they are read.
 """
 
 import json

@@ -8,7 +8,7 @@ from annotate.items.rounds import Round
 from annotate.protocols.schema import Side
 from evalsite.language import Language
 
-_SAMPLE = 500
+_SAMPLE, _FEWEST = 500, 3
 _TELLING_GAP = 0.5
 _HABITS = [
     re.compile(r"^\W*[a-z]"),
@@ -16,13 +16,17 @@ _HABITS = [
     re.compile("[\u3040-\u30ff\u3400-\u9fff] [\u3040-\u30ff\u3400-\u9fff]"),
 ]
 """No capital at the start, a space before punctuation, and spaces between Chinese or Japanese words."""
+_LONE_SYMBOL = re.compile(r"(?![a-z]+\W*$)[!-~]+")
+"""Such as NA, =1+1 or a link. It is no sentence, so it has no style to change."""
 
 
 def formatting_tells(rounds: Sequence[Round]) -> bool:
     """Whether one system mostly has a habit that another mostly lacks."""
     texts = _by_system(rounds[:_SAMPLE])
     for habit in _HABITS:
-        shares = [sum(map(bool, map(habit.search, own))) / len(own) for own in texts.values() if own]
+        shares = [
+            sum(map(bool, map(habit.search, own))) / len(own) for own in texts.values() if len(own) >= _FEWEST
+        ]
         if shares and max(shares) - min(shares) > _TELLING_GAP:
             return True
     return False
@@ -44,6 +48,7 @@ def normalise_rounds(rounds: Sequence[Round], language: Language) -> None:
     normal: dict[str, str] = {}
     # System by system: whether text comes already segmented is judged from all of it.
     for own in _by_system(rounds).values():
+        own = [text for text in own if not _LONE_SYMBOL.fullmatch(text)]
         unspaced = (
             own
             if language == "en"

@@ -22,6 +22,7 @@ from evalsite.tables.reading import without_cycle_collection
 from evalsite.wording import counted, listed
 
 Normalise = Literal["auto", "always", "never"]
+_COUNTS = ("posts", "offered", "items", "credited", "identical")
 MAX_ITEMS = 5_000_000
 _FIELDS = (
     *("study", "role", "round", "source", "post_key", "emotion"),
@@ -81,6 +82,7 @@ def clone_study(original: Study, name: str) -> Study:
         "details",
     )
     copy = Study(name=name, **{field: getattr(original, field) for field in copied})
+    copy.details = {key: value for key, value in original.details.items() if key != "judges"}
     with _building(copy, Study.State.DRAFT):
         items = original.items.filter(round__lte=copy.rounds).order_by("pk").values_list(*_FIELDS[1:])
         bulk.insert(Item, _FIELDS, [(copy.pk, *row) for row in items])
@@ -185,9 +187,10 @@ def _add_rounds(study: Study, rounds: Sequence[Round]) -> None:
     counts = Counter[str]()
     with without_cycle_collection():
         bulk.insert(Item, _FIELDS, _rows(study, drafts, len(rounds), counts))
-    study.details |= {name: study.details[name] + count for name, count in counts.items()}
+    own = {name: study.details[name] + counts[name] for name in _COUNTS}
     study.rounds += len(rounds)
-    with locked(study.pk):
+    with locked(study.pk) as stored:
+        study.details = stored.details | own
         study.save(update_fields=["details", "rounds"])
 
 

@@ -21,7 +21,7 @@ def fields_of(keys: Keys, language: str) -> tuple[Keys, list[Keys]]:
     """The values of the protocol's own fields, and of each question's."""
     fields = {key: _shown(keys.get(key), language) for key in _TEXTS}
     more = {key: _in_one_language(value, language) for key, value in keys.items() if key not in _EDITED}
-    fields |= {"item": keys["item"], "judgments": keys.get("judgments", 3), "more": as_toml(more)}
+    fields |= {"item": keys["item"], "judgments": str(keys.get("judgments", 3)), "more": as_toml(more)}
     questions = [
         {
             "name": question["name"],

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q
 
 from annotate.assignment.slots import Status, expiry_line
-from annotate.models import Annotator, Judgment, Study
+from annotate.models import Annotator, Item, Judgment, Study
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def standings(study: Study, annotators: Sequence[Annotator]) -> list[Standing]:
 
 def _check_answers(study: Study) -> list[tuple[int, int, str, dict[str, str] | None]]:
     """With the place of each check in the protocol. A skipped check has no answers, and is not passed."""
-    checks = dict(study.items.filter(round=0).values_list("pk", "source"))
+    checks = dict(study.items.filter(role=Item.Role.CHECK).values_list("pk", "source"))
     met = Judgment.objects.filter(item__in=checks, time__isnull=False)
     rows = met.values_list("annotator", "item", "status", "answers")
     return [

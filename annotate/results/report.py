@@ -1,5 +1,6 @@
 """A study's report is the report on its export, so `agree` on that export gives the same result."""
 
+from annotate.judges.methods import judge_methods
 from annotate.models import Annotator, Study
 from annotate.results.export import judgment_table
 from annotate.results.progress import progress_of, standings
@@ -14,7 +15,7 @@ def study_report(study: Study) -> Report:
     people = list(study.annotators.filter(kind=Annotator.Kind.HUMAN).order_by("number"))
     questions = [question.name for question in study.protocol.questions if question.type != "text"]
     removals = _removals(study, people)
-    preamble = " ".join([*_design(study), *_safeguards(study, people), *removals])
+    preamble = " ".join([*_design(study), *_safeguards(study, people), *removals, *judge_methods(study)])
     if questions and "counted" in table["status"]:
         report = judgment_report(table, title=study.name, preamble=preamble, questions=questions)
     else:

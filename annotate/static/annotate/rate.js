@@ -81,6 +81,7 @@ class Desk {
     $("item").querySelector(".shown").focus({ preventScroll: true });
     fitText();
     goToQuestion(0);
+    this.restoreDraft();
     scrollTo(0, 0);
     this.shownAt = performance.now();
   }
@@ -95,7 +96,9 @@ class Desk {
 
   restoreDraft() {
     const draft = new URLSearchParams(kept.get(DRAFT) ?? "");
-    if (draft.get("judgment") === this.current.id) this.fill(draft);
+    if (draft.get("judgment") !== this.current.id || this.current.fields) return;
+    this.fill(draft);
+    goToQuestion(Math.max(0, [...form.querySelectorAll(".question")].findIndex((each) => each.matches(":invalid"))));
   }
 
   have() {

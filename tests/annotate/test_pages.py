@@ -1,0 +1,138 @@
+"""The researcher's pages."""
+
+import re
+
+import pytest
+from django.test import Client
+
+from annotate.models import Judgment, SavedProtocol, Study
+from annotate.researcher import live
+from tests.annotate.cast import FINE, do, invite
+
+TABS = ("", "annotators/", "remarks/", "report/", "preview/", "export/")
+BUILT = {
+    "name": "mine",
+    "title": "Fluency",
+    "item": "response",
+    "judgments": "2",
+    "form-TOTAL_FORMS": 1,
+    "form-INITIAL_FORMS": 1,
+    "form-0-name": "fluency",
+    "form-0-type": "scale",
+    "form-0-prompt": "Is it <fluent>?",
+    "form-0-options": "1 = no\r\n2 = yes",
+}
+
+
+def text(client, path, **headers):
+    reply = client.get(path, headers=headers)
+    assert reply.status_code == 200
+    return reply.getvalue().decode()
+
+
+def by_text(sides):
+    return FINE | {"content": int(sides[0][-2]) % 3}
+
+
+def test_empty_pages_say_how_to_begin(lab, researcher):
+    assert "Import responses first" in text(researcher, "/studies/")
+    lab.study(1)
+    assert "Invite annotators" in text(researcher, "/studies/pilot/")
+    assert "No annotators yet" in text(researcher, "/studies/pilot/annotators/")
+    assert "No judgment counts yet" in text(researcher, "/studies/pilot/report/")
+
+
+def test_means_and_kappa_appear_as_people_rate(lab, researcher):
+    first, second = invite(lab.study(1), 2)
+    first.finish(1, by_text)
+    page = text(researcher, "/studies/pilot/")
+    assert "Mean ratings" in page
+    refresh = re.search(r'id="live" hx-get="(.*?)"', page)[1]
+    assert researcher.get(refresh).status_code == 204
+    for person in (first, second):
+        person.finish(choose=by_text)
+    assert researcher.get(refresh).status_code == 200
+    assert "kappa" in text(researcher, "/studies/pilot/")
+    assert '<td class="number">1.00</td>' in text(researcher, "/studies/pilot/annotators/")
+
+
+@pytest.mark.parametrize("tab", ["", "report/"])
+def test_a_large_studys_results_follow_its_page(lab, researcher, monkeypatch, tab):
+    monkeypatch.setattr(live, "QUICK_JUDGMENTS", 2)
+    invite(lab.study(1))[0].finish()
+    page = text(researcher, f"/studies/pilot/{tab}")
+    assert "Mean ratings" not in page
+    assert "Mean ratings" in text(
+        researcher, re.search(r'hx-get="(.*?)" hx-trigger="load"', page)[1], hx_request="true"
+    )
+
+
+def test_flags_and_skips_are_listed(lab, researcher):
+    [person] = invite(lab.study(1))
+    person.open()
+    [flagged] = person.sides
+    person.answer(flag="on", **FINE)
+    [plain] = person.sides
+    person.answer()
+    page = text(researcher, "/studies/pilot/remarks/")
+    assert flagged in page and plain not in page
+
+
+def test_a_preview_shows_items_and_leases_none(lab, researcher):
+    lab.study(2, draft=True)
+    pages = [text(researcher, f"/studies/pilot/preview/?judgment={after}") for after in (0, 1, 2)]
+    assert len({re.search(r"Post \d", page)[0] for page in pages}) == 2
+    assert not Judgment.objects.exists()
+
+
+def test_a_viewer_sees_results_but_no_links_or_names(lab, signed_in):
+    study = lab.study(1)
+    [person] = invite(study, names=["Kim Lee"])
+    person.finish()
+    do("study crowd", study.name, completion_code="DONE1")
+    viewer, member = signed_in("viewer"), signed_in("member")
+    secrets = (person.path, "Kim Lee", study.crowd.token, "DONE1")
+    assert all(secret in text(member, "/studies/pilot/annotators/") for secret in secrets)
+    assert not any(secret in text(viewer, f"/studies/pilot/{tab}") for tab in TABS for secret in secrets)
+    assert viewer.get("/studies/pilot/export/?real_names").status_code == 403
+    assert viewer.post("/protocols/", BUILT | {"do": "save"}).status_code == 403
+
+
+def test_an_annotator_is_a_stranger_to_the_researchers_pages(lab):
+    person = invite(lab.study(1))[0].finish()
+    for path in ("/studies/", "/protocols/", *(f"/studies/pilot/{tab}" for tab in TABS)):
+        assert person.client.get(path).url.startswith("/sign-in/")
+    assert Client().get("/join/nothing").status_code == 404
+
+
+def test_the_buttons_perform_the_actions(lab, researcher):
+    lab.study(1)
+    slug = re.search(r'action="([^"]*study-pause[^"]*)"', text(researcher, "/studies/pilot/"))[1]
+    assert researcher.post(slug, {"name": "pilot"}).url == "/studies/pilot/"
+    assert Study.named("pilot").state == "paused"
+
+
+def test_the_builder_previews_and_saves_a_protocol(lab, researcher):
+    assert "Is it &lt;fluent&gt;?</legend>" in researcher.post("/protocols/", BUILT).content.decode()
+    assert 'name="form-1-name"' in researcher.post("/protocols/", BUILT | {"do": "add"}).content.decode()
+    assert not SavedProtocol.objects.exists()
+    assert researcher.post("/protocols/", BUILT | {"do": "save"}).url.endswith("?protocol=mine")
+    assert "1 = no\n2 = yes" in text(researcher, "/protocols/?from=mine")
+    study = lab.study(1, "mine")
+    assert study.judgments == 2 and study.protocol.questions[0].values == ("1", "2")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"form-0-options": "1 = no"}, "questions[1]: a scale needs two options"),
+        ({"more": "posts = "}, "not valid TOML"),
+        ({"name": "preference"}, "is the name of a preset"),
+        ({"form-TOTAL_FORMS": "many"}, "questions: it needs at least 1"),
+    ],
+)
+def test_the_builder_refuses_a_wrong_protocol_and_keeps_what_was_typed(researcher, change, cause):
+    reply = researcher.post("/protocols/", BUILT | {"do": "save"} | change)
+    assert reply.status_code == 400
+    assert cause in reply.content.decode() and 'value="Fluency"' in reply.content.decode()
+    assert not SavedProtocol.objects.exists()

@@ -1,0 +1,157 @@
+"""Promises 4 and 5: nothing lost, nothing doubled, and nothing invalid."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from threading import Thread
+from urllib.parse import urlsplit
+
+import pytest
+from django.db import connection
+
+from benchmarks.annotators import Annotator, run_load
+from tests.annotate.cast import FINE, Person, assert_slots_add_up, exported, invite, race
+from tests.installation import Installation, eventually
+
+
+def test_one_judgment_sent_twice_20_ms_apart_is_one_row(racing_lab):
+    study = racing_lab.study()
+    [person] = invite(study)
+    person.open()
+
+    def send(delay):
+        time.sleep(delay)
+        return Person(person.path).post(judgment=person.judgment, **FINE).status_code
+
+    assert race(*(partial(send, delay) for delay in (0, 0, 0, 0.02))) == [200] * 4
+    assert len(exported(study, everything=True)) == person.row.answered == 1
+
+
+def test_tabs_that_open_together_show_the_same_item(racing_lab):
+    study = racing_lab.study(10)
+    tabs = [Person(person.path) for person in invite(study) * 4]
+    race(*(tab.open for tab in tabs))
+    assert len({tab.judgment for tab in tabs}) == 1
+    assert tabs[0].row.judgments.count() == 16
+    assert_slots_add_up(study)
+
+
+def test_back_revises_and_the_history_keeps_the_earlier_answer(lab):
+    study = lab.study()
+    [person] = invite(study)
+    first, second = person.finish(2).seen
+    waiting = person.judgment
+    person.open("?before=")
+    assert person.sides == second
+    person.open(f"?before={person.judgment}")
+    assert person.sides == first
+    assert 'value="2" data-key="2" required checked' in person.page
+    person.answer(content="0", emotion_fit="0")
+    assert person.judgment == waiting
+    rows = [
+        (row["status"], row["content"])
+        for row in exported(study, everything=True)
+        if [row["response"]] == first
+    ]
+    assert rows == [("counted", "0"), ("revised", "2")]
+    assert len(exported(study)) == 2
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"content": "7"},
+        {"content": "-1"},
+        {"content": "1.0"},
+        {"content": ""},
+        {"content": ["1", "2"]},
+        {"content": "１"},
+        {"judgment": "x"},
+        {"judgment": "9" * 30},
+    ],
+)
+def test_an_answer_outside_the_scale_is_refused(lab, answers):
+    study = lab.study(1)
+    [person] = invite(study)
+    person.open()
+    waiting = person.judgment
+    assert person.post(**{"judgment": waiting, **FINE, **answers}).status_code == 400
+    assert person.judgment == waiting
+    assert exported(study, everything=True) == []
+
+
+def test_an_answer_for_anothers_item_or_an_unsent_one_is_refused(racing_lab):
+    study = racing_lab.study()
+    first, second = invite(study, 2)
+    first.open(), second.open()
+    attempts = [
+        (first, second.judgment),
+        (second, first.judgment),
+        (first, int(first.judgment) + 1),
+        (first, 10**12),
+    ]
+    replies = race(*(partial(Person(who.path).post, judgment=which, **FINE) for who, which in attempts))
+    assert [reply.status_code for reply in replies] == [403] * 4
+    assert exported(study, everything=True) == []
+
+
+def test_a_made_up_time_is_not_stored(lab):
+    study = lab.study(1)
+    [person] = invite(study)
+    person.open()
+    for seconds in ("nan", "-5", "1e99", "3.25"):
+        person.answer(seconds=seconds, **FINE)
+    *measured, given = [float(row["seconds"]) for row in exported(study)]
+    assert given == 3.25 and all(0 <= each < 60 for each in measured)
+
+
+def test_an_unknown_link_says_so(lab):
+    stranger = Person("/a/" + "0" * 32)
+    assert stranger.open().status_code == stranger.ask_ahead().status_code == 404
+    assert "This link does not work" in stranger.page
+
+
+def family(pid):
+    children = [
+        int(each)
+        for path in Path(f"/proc/{pid}/task").glob("*/children")
+        for each in path.read_text().split()
+    ]
+    return [pid, *(member for child in children for member in family(child))]
+
+
+def test_an_acknowledged_judgment_survives_kill_9(racing_lab, tmp_path):
+    study, name = racing_lab.study(60), connection.settings_dict["NAME"]
+    url = urlsplit(os.environ.get("DATABASE_URL", ""))
+    database = url._replace(path=f"/{name}").geturl() if url.scheme else f"sqlite:///{name}"
+    site = Installation(tmp_path, DATABASE_URL=database).serve("--no-workers", "--processes", 2)
+    people = [Doomed(site.url + person.path) for person in invite(study, 6)]
+
+    def kill():
+        try:
+            eventually(lambda: sum(len(person.acknowledged) for person in people) > 60)
+        finally:
+            for pid in family(site.process.pid):
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+
+    (killer := Thread(target=kill)).start()
+    run_load(people, seconds=600)
+    killer.join(), site.process.wait()
+    stored = {row["judgment"]: row["content"] for row in exported(study)}
+    acknowledged = {
+        key: str(each["content"]) for person in people for key, each in person.acknowledged.items()
+    }
+    assert len(acknowledged) > 60 and acknowledged.items() <= stored.items()
+    assert_slots_add_up(study)
+
+
+class Doomed(Annotator):
+    """Stops at the first failure."""
+
+    async def answer(self):
+        with suppress(Exception):
+            return await super().answer()
