@@ -6,12 +6,14 @@ from celery import Celery
 from django.conf import settings
 from kombu import Queue
 from kombu.exceptions import OperationalError
+from kombu.transport import TRANSPORT_ALIASES
 
 from evalsite.models import Job
 
 TASK = "evalsite.run_job"
 
-_EMBEDDED = f"evalsite.jobs.embedded:Transport+sqlite:///{settings.HOME / 'broker.sqlite3'}"
+TRANSPORT_ALIASES["embedded"] = "evalsite.jobs.embedded:Transport"
+_EMBEDDED = f"embedded+sqlite:///{settings.HOME / 'broker.sqlite3'}"
 
 # A busy worker holds its next message unacknowledged. RabbitMQ drops one that does so for half an hour.
 _PATIENT = {"x-consumer-timeout": 30 * 24 * 3600 * 1000}
@@ -32,11 +34,11 @@ app.conf.update(
 
 
 def send(job_id: int, queue: str) -> None:
-    try:
-        with app.connection_for_write() as connection:
+    with app.connection_for_write() as connection:
+        try:
             connection.ensure_connection(max_retries=0)
             app.send_task(TASK, [job_id], queue=queue, connection=connection, retry=False)
-    except (OperationalError, *connection.connection_errors) as error:
-        logging.getLogger(__name__).warning(
-            "Job %s will be sent later, as the broker is away: %s", job_id, error
-        )
+        except (OperationalError, *connection.connection_errors) as error:
+            logging.getLogger(__name__).warning(
+                "The broker is away, so job %s is sent later: %s", job_id, error
+            )
