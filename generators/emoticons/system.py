@@ -59,7 +59,7 @@ class EmoticonSystem:
     def _annotated(self, reply: Reply, probabilities: np.ndarray) -> Reply:
         emoticon, reason = self._emoticon_for(reply.text, probabilities)
         inner = reply.explanation or Explanation()
-        presumed = f"{self.classifier.emotions[probabilities.argmax()]} ({probabilities.max():.2f})"
+        presumed = f"{self.classifier.emotions[int(probabilities.argmax())]} ({probabilities.max():.2f})"
         explanation = replace(inner, facts={**inner.facts, "Presumed emotion": presumed, "Emoticon": reason})
         if not emoticon:
             return replace(reply, explanation=explanation)

@@ -2,6 +2,8 @@
 
 from time import monotonic
 
+from django.db.models import Q
+
 from evalsite import progress
 from evalsite.errors import UserError
 from evalsite.language import LANGUAGE_NAMES
@@ -16,14 +18,12 @@ def training_dialogues(dataset: Dataset) -> list[list[str]]:
             f"{dataset} is in {LANGUAGE_NAMES[dataset.language]}; this kind needs a Japanese dataset."
         )
     progress.report(f"Reading {dataset}")
-    conversations, posts, sentences = (
-        model.objects.filter(dataset=dataset, split=Split.TRAIN).order_by("pk")
-        for model in (Conversation, Post, Sentence)
-    )
-    whole = conversations.filter(system="").values_list("turns", flat=True).iterator(500)
-    dialogues = [[turn["text"] for turn in turns] for turns in whole]
-    dialogues += map(list, posts.filter(dialogue="").values_list("text", "reference"))
-    dialogues += map(list, sentences.values_list("text"))
+    training = Q(dataset=dataset, split=Split.TRAIN)
+    whole = Conversation.objects.filter(training, system="").order_by("pk").values_list("turns", flat=True)
+    pairs = Post.objects.filter(training, dialogue="").order_by("pk").values_list("text", "reference")
+    sentences = Sentence.objects.filter(training).order_by("pk").values_list("text")
+    dialogues = [[turn["text"] for turn in turns] for turns in whole.iterator(500)]
+    dialogues += [list(texts) for texts in (*pairs, *sentences)]
     if not dialogues:
         raise UserError(f"{dataset} has no training texts; import some with --split train.")
     return dialogues

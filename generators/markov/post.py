@@ -19,8 +19,12 @@ _VAGUE_NOUNS = re.compile(
 _LIGHT_PREDICATES = re.compile(
     "為る|有る|居る|成る|言う|良い|無い|思う|遣る|出来る|御座る|願う|致す|来る|下さる|頂く"
 )
+_DRAWL = re.compile("(?<=[ぁ-ん])[ー〜～]+(?![ぁ-んー〜～])")
+"""Sudachi finds a noun in the drawn-out end of ですー."""
 _HEARD_MORPHEMES = 24
 _ENOUGH_OCCURRENCES = 40
+_LONGEST_NAME = 16
+_KANA_OR_HAN = re.compile("[ぁ-鿿]")
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Post:
     def __init__(self, text: str, corpus: Corpus) -> None:
         if len(text) > 2 * _READ_CHARACTERS:
             text = f"{text[:_READ_CHARACTERS]}\n{text[-_READ_CHARACTERS:]}"
-        analysis = analyse_post(text)
+        analysis = analyse_post(_DRAWL.sub("", text))
         self.corpus = corpus
         self.morphemes = [analysis.vocabulary[number] for number in analysis.ids.tolist()]
         self.roles: list[int] = analysis.roles.tolist()
@@ -59,6 +63,15 @@ class Post:
                 if len(places) > 1:
                     topics.append(self._compound(places[-ORDER:]))
         return _ranked(topics)
+
+    def longest_name(self) -> str:
+        """Its longest concrete noun with any affixes, whether or not the corpus has it."""
+        names = [""]
+        for is_name, run in groupby(zip(self.morphemes, self.roles, strict=True), _is_part_of_name):
+            parts = list(run)
+            if is_name and any(roles & Role.NOUN and _concreteness(m) == 1 for m, roles in parts):
+                names.append("".join(morpheme.surface for morpheme, _ in parts))
+        return max((name for name in names if len(name) <= _LONGEST_NAME), key=len)
 
     def predicates(self) -> list[Topic]:
         return _ranked(
@@ -119,6 +132,14 @@ class Post:
         evidence = min(1, count / _ENOUGH_OCCURRENCES) ** 0.12
         subject = 1.1 if self.roles[place + 1] & Role.NOMINATIVE else 1
         return float(rarity * evidence * subject * (1 + 0.2 * place / len(self.roles)))
+
+
+def _is_part_of_name(word: tuple[Morpheme, int]) -> bool:
+    morpheme, roles = word
+    is_affix = morpheme.pos.startswith(("接頭辞", "接尾辞", "名詞,数詞"))
+    return is_affix or bool(
+        roles & Role.NOUN and not roles & Role.PREDICATE and _KANA_OR_HAN.match(morpheme.surface)
+    )
 
 
 def _concreteness(morpheme: Morpheme) -> float:

@@ -1,4 +1,4 @@
-"""The last fall-backs, for a post without a topic: whole short sentences of the corpus."""
+"""The last fall-backs: short sentences of the corpus, whole or with another noun."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,7 @@ _TRIES = 16
 _PHRASES = 3
 _PER_CONTENT_WORD = 0.15
 _SAMPLED_DIALOGUES = 400
+_SAMPLED_TURNS = 3_000
 
 
 def answers(post: Post, rng: np.random.Generator) -> Iterator[list[str]]:
@@ -24,6 +25,17 @@ def answers(post: Post, rng: np.random.Generator) -> Iterator[list[str]]:
     return sentences.drawn(
         aptness(post, sentences.starts) * _PER_CONTENT_WORD ** sentences.count(CONTENT), rng
     )
+
+
+def endings(corpus: Corpus, rng: np.random.Generator) -> Iterator[list[str]]:
+    """What completes a lone noun as a question or an agreement, such as ですか？ or なんですね。"""
+    sentences = _FirstSentences(corpus, rng.integers(len(corpus.spoken), size=_SAMPLED_TURNS))
+    first, second = corpus.roles[sentences.starts], corpus.roles[sentences.starts + 1]
+    copulas = corpus.spellings.get("です", []) + corpus.spellings.get("だ", [])
+    fitting = (first & (CONTENT | Role.PAST) == Role.NOUN) & (first & (Role.QUESTION | Role.AGREEMENT) > 0)
+    fitting &= (second & Role.TAIL > 0) & np.isin(corpus.ids[sentences.starts + 1], copulas)
+    weights = 0.3 ** sentences.inside.sum(axis=1)
+    return (surfaces[1:] for surfaces in sentences.drawn(weights * fitting, rng))
 
 
 def openers(corpus: Corpus, rng: np.random.Generator) -> Iterator[list[str]]:
@@ -49,5 +61,6 @@ class _FirstSentences:
         return (self.inside & (self.corpus.roles[self.places] & roles > 0)).sum(axis=1)
 
     def drawn(self, weights: np.ndarray, rng: np.random.Generator) -> Iterator[list[str]]:
-        for row in drawn(weights, rng)[:_TRIES]:
+        rows = np.flatnonzero(weights)
+        for row in rows[drawn(weights[rows], rng)[:_TRIES]]:
             yield self.corpus.surfaces(self.places[row][self.inside[row]])

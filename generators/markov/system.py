@@ -15,7 +15,7 @@ from generators.markov.corpus import Corpus
 from generators.markov.fragments import Fragment, Snippets, aptness, drawn, independence
 from generators.markov.grammar import Role
 from generators.markov.post import Post, Topic
-from generators.markov.sentences import answers, openers
+from generators.markov.sentences import answers, endings, openers
 from metrics.japanese import post_sentences
 
 _TRIES = 4
@@ -81,6 +81,7 @@ class _Turn:
         for noun in [noun for noun in nouns if not self._worn_out(noun)][:_TRIES]:
             yield from self._from_pairs(noun)
             yield from self._from_word(noun, is_noun=True)
+        yield from self._from_name()
         predicates = self.post.predicates()
         for predicate in predicates[:_TRIES]:
             if self.corpus.lemmas[predicate.spellings[0][0]] not in self._before.lemmas:
@@ -134,6 +135,13 @@ class _Turn:
         for start in starts[drawn(weights, self.rng)[:_TRIES]].tolist():
             words = self._grown(Fragment(start, start + topic.length), topic if is_noun else None)
             yield Draft(words, {"Topic word": topic.text, "Fall-back": reason})
+
+    def _from_name(self) -> Iterator[Draft]:
+        name = self.post.longest_name()
+        if len(name) > 1 and name not in "".join(self.earlier):
+            facts = {"Topic word": name, "Fall-back": "the noun with the ending of another"}
+            for surfaces in endings(self.corpus, self.rng):
+                yield Draft([Word(name, marked=True), *map(Word, surfaces)], facts)
 
     def _from_previous_turn(self) -> Iterator[Draft]:
         for noun in Post("".join(self.earlier[-1:]), self.corpus).nouns()[:1]:

@@ -110,6 +110,10 @@ def test_without_a_pair_it_falls_back_step_by_step(system, turns, step, expected
     assert expected in answer.text
 
 
+def test_an_unknown_noun_borrows_the_ending_of_another():
+    assert replies(["沖縄なんですね。", "猫です。"], "生モクテルを飲んだ") == {"生モクテルなんですね。"}
+
+
 def test_a_noun_without_any_predicate_is_still_taken_up():
     assert replies(["やっぱり沖縄ですね。", "猫がいます。"], "沖縄に行った") == {"やっぱり沖縄ですね。"}
 
