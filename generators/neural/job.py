@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
@@ -17,7 +18,7 @@ from generators.neural.networks.building import NETWORKS
 from generators.neural.responder import Responder
 from generators.neural.settings import settings_for
 from generators.neural.storage import save_responder
-from generators.neural.trainer import Trainer
+from generators.neural.trainer import Standing, Trainer
 from generators.training.contract import Trained, Training
 from generators.training.log import TrainingLog
 from metrics.emotion.classifier import Classifier, load_classifier
@@ -51,7 +52,7 @@ def train_system(training: Training) -> Trained:
         parts={role: model.name for role, model in parts.items()},
         settings=settings.model_dump(exclude_none=True) | {"search": responder.usual_search},
         measurements=_measurements(trainer),
-        notes=_notes(trainer),
+        notes=list(_notes(trainer.standing)),
     )
 
 
@@ -105,8 +106,8 @@ def _measurements(trainer: Trainer) -> dict[str, object]:
     }
 
 
-def _notes(trainer: Trainer) -> list[str]:
-    standing = trainer.standing
-    if standing.stopped_by != "time" or standing.best_step < standing.step:
-        return []
-    return [f"Time ran out at step {standing.step:,}, while it was still improving."]
+def _notes(standing: Standing) -> Iterator[str]:
+    if standing.resumed_at:
+        yield f"It went on from step {standing.resumed_at:,}, where an earlier attempt had stopped."
+    if standing.stopped_by == "time" and standing.best_step == standing.step:
+        yield f"Time ran out at step {standing.step:,}, while it was still improving."

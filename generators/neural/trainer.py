@@ -23,7 +23,8 @@ from generators.neural.networks.building import new_network
 from generators.neural.settings import Settings
 from metrics.vectors import Vectors
 
-CHECKPOINT_SECONDS = 15.0
+CHECKPOINT_SECONDS = (0.5, 60.0)
+"""Between these bounds, a kill loses at most a fifth of the time spent."""
 _FORMAT = 1
 _FIRST_VALIDATION = 25
 
@@ -42,6 +43,7 @@ class Standing:
     best_step: int = 0
     setbacks: int = 0
     stopped_by: str = ""
+    resumed_at: int = 0
 
 
 Watcher = Callable[[int, float, float, Network], None]
@@ -84,7 +86,7 @@ class Trainer:
     def _loop(self, seconds: float, checkpoint: Path | None, watcher: Watcher | None) -> None:
         standing, batches = self.standing, self.batches()
         started, cpu_started = time.monotonic() - standing.seconds, time.process_time() - standing.cpu_seconds
-        saved = standing.seconds
+        saved, (shortest, longest) = standing.seconds, CHECKPOINT_SECONDS
         while not standing.stopped_by:
             self.learn(next(batches))
             standing.seconds = time.monotonic() - started
@@ -95,7 +97,7 @@ class Trainer:
                 standing.stopped_by = "time"
             if standing.stopped_by or self._validation_is_due():
                 self._validate(watcher)
-            if checkpoint and standing.seconds - saved >= CHECKPOINT_SECONDS:
+            if checkpoint and standing.seconds - saved >= min(max(saved / 4, shortest), longest):
                 self._save(checkpoint)
                 saved = time.monotonic() - started
             self._report(max(standing.step / self.steps, standing.seconds / max(seconds, 1e-9)))
@@ -162,3 +164,4 @@ class Trainer:
                 unprefixed("best", tensors),
                 Standing(**json.loads(described["standing"])),
             )
+            self.standing.resumed_at = self.standing.step

@@ -54,7 +54,7 @@ def interrupted(trainer, checkpoint, step):
 
 @pytest.mark.parametrize("changes", [{}, {"optimiser": "sgd", "averaging": 0}])
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(changes, tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer_module, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(trainer_module, "CHECKPOINT_SECONDS", (0, 0))
     interrupted(trainer_for(**changes), tmp_path / "checkpoint", step=7)
     resumed_curve, whole_curve = [], []
 
@@ -67,7 +67,7 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(changes, tmp_path, monkey
 
 
 def test_a_checkpoint_of_other_settings_is_passed_over(tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer_module, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(trainer_module, "CHECKPOINT_SECONDS", (0, 0))
     interrupted(trainer_for(hidden=8), tmp_path / "checkpoint", step=2)
     assert same(trainer_for(steps=4).run(checkpoint=tmp_path / "checkpoint"), trainer_for(steps=4).run())
 
