@@ -16,7 +16,10 @@ _PAUSE = 0.004
 
 
 def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Rows of plain values, with the id for a foreign key. Fields that are left out get their default."""
+    """Rows of plain values, with the id for a foreign key. Fields that are left out get their default.
+
+    In a JSON field, `bytes` are taken as encoded already.
+    """
     given = [_field(model, name) for name in fields]
     others = [field for field in model._meta.concrete_fields if field not in given and field.has_default()]
     defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
@@ -60,8 +63,11 @@ def _with_json_encoded(
     def encoded(row: Sequence[Any]) -> list[Any]:
         values = list(row)
         for index in positions:
-            if values[index] is not None:
-                values[index] = "[]" if values[index] == [] else encode(values[index])
+            value = values[index]
+            if isinstance(value, bytes):
+                values[index] = value.decode()
+            elif value is not None:
+                values[index] = "[]" if value == [] else encode(value)
         return values
 
     return map(encoded, rows) if positions else rows

@@ -1,12 +1,14 @@
 """Emotion names. A dataset has its own set; only different spellings of one emotion are merged."""
 
 from functools import lru_cache
+from unicodedata import normalize
 
 NEUTRAL = "neutral"
 EMODS_EMOTIONS = (NEUTRAL, "contentment", "sadness", "disgust", "anger", "joy")
 """The six of Song et al. 2019, in the order of their numeric ids."""
 
 _SPELLINGS = {
+    "": "-|n/a",
     NEUTRAL: "none|no emotion|中性|中立|无|无情绪|なし",
     "anger": "angry|愤怒|生气|怒|怒り",
     "contentment": "like|liking|喜好|喜欢|好",
@@ -14,7 +16,7 @@ _SPELLINGS = {
     "fear": "fearful|恐惧|害怕|恐れ|恐怖|怖",
     "joy": "happiness|happy|joyful|高兴|快乐|开心|喜悦|喜|喜び",
     "sadness": "sad|悲伤|伤心|难过|哀|悲しみ",
-    "surprise": "surprised|惊讶|惊奇|驚|驚き",
+    "surprise": "surprised|astonished|惊讶|惊奇|驚|驚き",
 }
 _CANONICAL = {other: name for name, others in _SPELLINGS.items() for other in others.split("|")}
 
@@ -22,5 +24,5 @@ _CANONICAL = {other: name for name, others in _SPELLINGS.items() for other in ot
 @lru_cache(maxsize=1024)
 def emotion_name(label: str) -> str:
     """`Happy ` and `joy` are one emotion. An unknown label keeps its name; no label stays empty."""
-    spelling = " ".join(label.replace("_", " ").casefold().split())
+    spelling = " ".join(normalize("NFKC", label).replace("_", " ").casefold().strip(" .。").split())
     return _CANONICAL.get(spelling, spelling)

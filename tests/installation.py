@@ -1,5 +1,6 @@
 """A real installation in a folder of its own, driven through its command as a user would."""
 
+import json
 import os
 import queue
 import signal
@@ -9,7 +10,7 @@ import sys
 import threading
 import time
 
-PATIENCE = 180
+PATIENCE = 120
 
 
 def free_port():
@@ -47,6 +48,13 @@ class Installation:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
+    def ask(self, expression):
+        """The value of a Python expression over the models."""
+        return json.loads(self("shell", "-v0", "-c", f"import json; print(json.dumps({expression}))").stdout)
+
+    def job_states(self):
+        return self.ask("[job.state for job in Job.objects.order_by('pk')]")
+
     def start(self, *arguments):
         return Running(
             subprocess.Popen(
@@ -62,7 +70,11 @@ class Installation:
         """Has `url`, and `link`, which signs the first owner in."""
         port = port or free_port()
         site = self.start(command, "--port", port, *arguments)
-        site.url, site.link = f"http://127.0.0.1:{port}", site.line_after("Sign in:")
+        try:
+            site.url, site.link = f"http://127.0.0.1:{port}", site.line_after("Sign in:")
+        except BaseException:
+            site.process.kill()
+            raise
         return site
 
     @staticmethod
@@ -97,3 +109,13 @@ class Running:
 
     def __exit__(self, *exception):
         self.stop()
+
+
+def descendants(pid, command=""):
+    """Those whose command line has this text."""
+    listed = subprocess.run(["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True, text=True).stdout
+    rows = [line.split(None, 2) for line in listed.splitlines()]
+    found = {str(pid): ""}
+    while new := {child: args for child, parent, args in rows if parent in found and child not in found}:
+        found |= new
+    return [int(child) for child, args in found.items() if args and command in args]

@@ -33,7 +33,12 @@ def action_page(request: ResearcherRequest, slug: str) -> HttpResponseBase:
             form.add_error(None, str(error))
     about = (inspect.getdoc(action.function) or action.summary).split("\n\n")
     context = {"action": action, "form": form, "about": about}
-    return render(request, "evalsite/action.html", context, status=400 if form.errors else 200)
+    return render(
+        request,
+        [f"actions/{action.slug}.html", "evalsite/action.html"],
+        context,
+        status=400 if form.errors else 200,
+    )
 
 
 def _show(request: ResearcherRequest, result: Job | Outcome | Report | Table) -> HttpResponseBase:

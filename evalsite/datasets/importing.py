@@ -26,7 +26,7 @@ def import_files(
     name: Annotated[str, Option("A new dataset, or one to extend.", positional=True, label="Dataset name")],
     files: Annotated[
         list[Path],
-        Option("CSV, TSV, xlsx, JSON or JSON Lines, or DailyDialog's zip files.", positional=True),
+        Option("CSV, TSV, xlsx, JSON or JSON Lines, or a public corpus as it is published.", positional=True),
     ],
     split: Annotated[
         Literal["train", "valid", "test"] | None,
@@ -38,7 +38,10 @@ def import_files(
     ] = None,
     labels: Annotated[
         list[str] | None,
-        Option("What numeric emotions mean: 0=neutral,1=joy, or emods for that paper's six.", advanced=True),
+        Option(
+            "What labels mean: 0=neutral,1=joy; fear= for no label; emods for that paper's ids; ekman for GoEmotions.",
+            advanced=True,
+        ),
     ] = None,
     columns: Columns = None,
     encoding: Encoding = None,

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, Self
+from urllib.parse import quote
 
 from django.db import models
-from django.urls import reverse
 
 from evalsite.models.named import Named
 
@@ -42,7 +42,8 @@ class Dataset(Named):
     including_unfinished: ClassVar[models.Manager[Self]] = models.Manager()
 
     def get_absolute_url(self) -> str:
-        return reverse("dataset", args=[self.name])
+        # Written out, since `reverse` would make every command import every view.
+        return f"/datasets/{quote(self.name)}/"
 
 
 class Batch(models.Model):

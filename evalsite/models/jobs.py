@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 
 SILENCE_LIMIT = timedelta(seconds=30)
@@ -69,7 +68,7 @@ class Job(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("job", args=[self.pk])
+        return f"/jobs/{self.pk}/"
 
     @property
     def is_finished(self) -> bool:

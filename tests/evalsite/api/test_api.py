@@ -63,7 +63,7 @@ def test_responses_come_in_pages(api, imported):
 
 def test_a_study_is_created_and_exported_with_json_options(api, imported):
     options = {"name": "s", "data": "d", "protocol": "content-emotion", "posts": 2, "systems": ["mine"]}
-    assert api.post("/api/study/create", options, "application/json").json()["url"] == "/studies/s/"
+    child.run(Attempt.claim(api.post("/api/study/create", options, "application/json").json()["id"], "tests"))
     links = api.post("/api/study/invite", {"name": "s", "count": 2}, "application/json").json()["message"]
     assert len(links.splitlines()) == 2
     assert b"rater" in api.get("/api/study/export", {"name": "s", "format": "csv"}).getvalue()

@@ -22,12 +22,6 @@ DIALOGUES = "dialogue,text,emotion\n" + "".join(
 )
 
 
-def states(installation):
-    return installation(
-        "shell", "-v0", "-c", "print(*Job.objects.order_by('pk').values_list('state', flat=True))"
-    ).stdout.split()
-
-
 @pytest.mark.parametrize("broker_kind", [Redis, RabbitMQ])
 def test_a_worker_elsewhere_needs_only_the_database_the_broker_and_the_files(tmp_path, broker_kind):
     with PostgreSQL() as database, broker_kind() as broker:
@@ -41,12 +35,12 @@ def test_a_worker_elsewhere_needs_only_the_database_the_broker_and_the_files(tmp
         (tmp_path / "talk.csv").write_text(DIALOGUES)
         server("import", "talk", "talk.csv", "--background")
         with elsewhere.start("worker"):
-            eventually(lambda: states(server) == ["done"])
+            eventually(lambda: server.job_states() == ["done"])
             database.restart()
             broker.stop()
             server("train", "retrieval", "nearest", "--data", "talk", "--background")
             broker.start()
-            eventually(lambda: states(server) == ["done", "done"])
+            eventually(lambda: server.job_states() == ["done", "done"])
         assert server("chat", "nearest", input="Is it day 7?\n").stdout.startswith("It is day")
 
 

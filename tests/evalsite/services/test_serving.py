@@ -8,21 +8,12 @@ import subprocess
 from contextlib import closing
 from urllib.request import urlopen
 
-from tests.installation import eventually
+from tests.installation import descendants, eventually
 
 
 def jobs(cli, columns):
     with closing(sqlite3.connect(cli.home / "evalsite.sqlite3")) as database:
         return database.execute(f"SELECT {columns} FROM evalsite_job ORDER BY id").fetchall()
-
-
-def descendants(pid, command=""):
-    listed = subprocess.run(["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True, text=True).stdout
-    rows = [line.split(None, 2) for line in listed.splitlines()]
-    found = {str(pid): ""}
-    while new := {child: args for child, parent, args in rows if parent in found and child not in found}:
-        found |= new
-    return [int(child) for child, args in found.items() if args and command in args]
 
 
 def is_gone(pid):

@@ -1,0 +1,94 @@
+"""A researcher's whole job in Chromium, with tiny models that a real worker really trains."""
+
+import csv
+import json
+from itertools import product
+
+from playwright.sync_api import expect
+
+from tests.installation import PATIENCE
+
+FEELINGS = {"joy": ("glad", "happy"), "sadness": ("sorry", "sad"), "neutral": ("here", "ready")}
+THINGS = [
+    f"{size} {thing}"
+    for size, thing in product(
+        ["big", "small", "old", "new", "red"], ["cat", "car", "hat", "cup", "map", "pen", "bag", "box"]
+    )
+]
+
+
+def write_dialogues(path):
+    rows = [("dialogue", "text", "emotion")]
+    for number, (thing, emotion, choice) in enumerate(product(THINGS, FEELINGS, (0, 1))):
+        rows += [
+            (number, f"What about the {thing}?", "neutral"),
+            (number, f"I am {FEELINGS[emotion][choice]} about the {thing}.", emotion),
+        ]
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def send(page, opener, button, **fields):
+    page.get_by_role("link", name=opener, exact=True).first.click()
+    for name, value in fields.items():
+        field = page.locator(f"[name={name}]")
+        kind = field.evaluate("field => field.type")
+        {"file": field.set_input_files, "select-one": field.select_option}.get(kind, field.fill)(value)
+    page.get_by_role("button", name=button).click()
+
+
+def finish_job(page):
+    expect(page.locator(".notice.success, .notice.error")).to_be_visible(timeout=PATIENCE * 1000)
+    expect(page.locator(".badge.done"), page.locator(".notice").first.inner_text()).to_be_visible()
+    page.get_by_role("link", name="Open the result").click()
+
+
+def downloaded(page, link):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=link, exact=True).first.click()
+    return download.value.path().read_text("utf-8")
+
+
+def test_import_train_generate_score_rate_and_report(cli, site, browser):
+    write_dialogues(cli.folder / "talk.csv")
+    page, errors = browser.new_context().new_page(), []
+    page.set_default_timeout(PATIENCE * 1000)
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.goto(site.link)
+
+    send(page, "Import files", "Import files", name="talk", files=cli.folder / "talk.csv")
+    finish_job(page)
+    dataset = page.url
+    for kind, preset in (("emods", "tiny"), ("canned", "")):
+        page.goto(dataset)
+        send(page, "Train", "Train a model", kind=kind, name=kind, preset=preset)
+        finish_job(page)
+        page.goto(dataset)
+        send(page, "Generate", "Generate responses", system=kind, emotion="joy")
+        finish_job(page)
+
+    page.goto(dataset)
+    send(page, "Score", "Score responses")
+    expect(page.get_by_role("heading", name="Findings")).to_be_visible(timeout=PATIENCE * 1000)
+    scores = json.loads(downloaded(page, "JSON"))["systems"]
+    assert set(scores) == {"emods", "canned"}
+    assert scores["canned"]["unique"]["value"] == 1 / scores["canned"]["unique"]["n"]
+
+    page.goto(dataset)
+    send(page, "Create a study", "Create a study", name="s", posts="2", judgments="2")
+    finish_job(page)
+    for link in cli("study", "invite", "s", "--count", 2).stdout.split():
+        annotator = browser.new_context(java_script_enabled=False).new_page()
+        annotator.goto(link)
+        while annotator.locator("[name=content]").count():
+            assert "emods" not in annotator.content()
+            annotator.check("[name=content][value='2']")
+            annotator.check("[name=emotion_fit][value='1']")
+            with annotator.expect_navigation():
+                annotator.press("[name=emotion_fit][value='1']", "Enter")
+
+    page.get_by_role("link", name="Report", exact=True).first.click()
+    report = json.loads(downloaded(page, "JSON"))
+    assert report["questions"]["content"]["raw_agreement"]["value"] == 1
+    assert report["systems"]["emods"]["content"]["value"] == 2
+    assert errors == []
