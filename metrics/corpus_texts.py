@@ -1,7 +1,9 @@
 """A stored dataset's texts, in the forms that classifiers, lexicons and vectors learn from."""
 
-from itertools import chain, islice
-from typing import cast
+import random
+from collections.abc import Iterable
+from itertools import chain
+from typing import TypeVar, cast
 
 from evalsite.datasets.corpus import labelled_sentences
 from evalsite.datasets.splits import ensure_splits
@@ -15,7 +17,9 @@ from metrics.emotion.examples import Examples
 from metrics.emotion.learning import Material, seeded_material
 
 MOST_ROWS = 500_000
-"""Of a larger split, every second, third, ... row is read."""
+"""Of a larger split, a seeded sample of about this size is read."""
+
+_Row = TypeVar("_Row")
 
 
 def language_of(dataset: Dataset) -> Language:
@@ -26,11 +30,16 @@ def material_of(dataset: Dataset, for_training: bool = True) -> Material:
     """Its given labels. If it has none to train on, automatic ones."""
     ensure_splits(dataset)
     report(f"Reading {dataset}")
-    train, valid, test = (Examples(*labelled_sentences(dataset, split)) for split in Split.values)
+    train, valid, test = (given_examples(dataset, split) for split in Split.values)
     if len(train) or (len(test) and not for_training):
         return Material(dataset.name, language_of(dataset), train, valid, test)
     splits = [training_texts(dataset), texts_of(dataset, Split.VALID), texts_of(dataset, Split.TEST)]
     return seeded_material(dataset.name, language_of(dataset), splits, [*EMODS_EMOTIONS, *dataset.emotions])
+
+
+def given_examples(dataset: Dataset, split: str) -> Examples:
+    texts, labels = labelled_sentences(dataset, split)
+    return Examples(_sampled(texts, len(texts)), _sampled(labels, len(labels)))
 
 
 def training_texts(dataset: Dataset) -> list[str]:
@@ -64,4 +73,10 @@ def lacks_labels(dataset: Dataset, *columns: str) -> bool:
 def _rows(model: type[Post | Sentence], dataset: Dataset, split: str, *fields: str) -> list[tuple[str, ...]]:
     counts = dataset.counts["pairs" if model is Post else "labelled"].get(split, {})
     rows = model.objects.filter(dataset=dataset, split=split).order_by("pk").values_list(*fields)
-    return list(islice(rows.iterator(10_000), 0, None, 1 + sum(counts.values()) // MOST_ROWS))
+    return _sampled(rows.iterator(10_000), sum(counts.values()))
+
+
+def _sampled(rows: Iterable[_Row], count: int) -> list[_Row]:
+    """The same places for the same count."""
+    draw = random.Random(0).random
+    return [row for row in rows if draw() * count < MOST_ROWS]

@@ -27,7 +27,7 @@ def ensure_labels(
 ) -> TrainedModel | None:
     """Gives every reference and sentence a label. Returns the labeller, unless people labelled them all.
 
-    That is the classifier named, or the guide of `sentences`, or the present labeller, or the dataset's guide.
+    That is the classifier named, the guide of `sentences`, the present labeller or the dataset's own guide.
     """
     ensure_splits(dataset)
     named = _chosen_classifier(dataset, classifier, sentences)

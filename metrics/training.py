@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from evalsite.datasets.corpus import labelled_sentences, store_predictions
+from evalsite.datasets.corpus import store_predictions
 from evalsite.datasets.splits import ensure_splits
 from evalsite.errors import UserError
 from evalsite.language import LANGUAGE_NAMES, detect_language
@@ -11,10 +11,16 @@ from evalsite.models import Dataset, TrainedModel
 from evalsite.models.datasets import Split
 from evalsite.wording import counted, listed
 from metrics import vectors
-from metrics.corpus_texts import language_of, material_of, predicted_examples, training_texts
+from metrics.corpus_texts import (
+    MOST_ROWS,
+    given_examples,
+    language_of,
+    material_of,
+    predicted_examples,
+    training_texts,
+)
 from metrics.emotion.classifier import TrainedClassifier, load_classifier, predict
-from metrics.emotion.examples import Examples
-from metrics.emotion.learning import MOST_PER_EMOTION, Material, learn_classifier
+from metrics.emotion.learning import Material, learn_classifier
 from metrics.emotion.lexicon import Lexicon, read_lexicon
 from metrics.emotion.presets import preset_name
 from metrics.stored import labelling_credit, new_model, record_use
@@ -88,12 +94,12 @@ def _induced(dataset: Dataset, seed: int) -> tuple[Lexicon, str, bool]:
     from metrics.parts import ensure_labels
 
     ensure_splits(dataset)
-    examples, source, labeller = Examples(*labelled_sentences(dataset, Split.TRAIN)), "its given labels", None
-    if len(examples) <= _training_rows(dataset) / 2:
+    examples, source, labeller = given_examples(dataset, Split.TRAIN), "its given labels", None
+    if len(examples) < min(_training_rows(dataset), MOST_ROWS) / 2:
         training_texts(dataset)
         labeller = ensure_labels(dataset)
         examples, source = examples + predicted_examples(dataset), f"the labels of {dataset.labelled_by}"
-    lexicon = induce_lexicon(examples.thinned(MOST_PER_EMOTION, seed), language_of(dataset), seed)
+    lexicon = induce_lexicon(examples, language_of(dataset), seed)
     return lexicon, f"learnt from {dataset} and {source}", bool(labeller and labeller.details["automatic"])
 
 

@@ -52,7 +52,7 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
         files += sorted(filter(_is_importable, path.rglob("*"))) if path.is_dir() else [path]
-    if not (files := [path for path in files if not is_companion(path)]):
+    if not (files := [path for path in files if not is_companion(path, files)]):
         raise UserError(f"{paths[0].name} holds no dialogues or responses; name the files to import.")
     return files
 
@@ -70,13 +70,15 @@ def _corpus_of(path: Path, encoding: str | None = None) -> ModuleType | None:
 
 def read_content(path: Path, reading: Reading) -> Content:
     table, notes = _read(path, reading)
+    kind = _kind(table, reading.system)
     _settle_emotions(table, reading)
     _settle_splits(table, reading.split, path.name)
-    if reading.system:
-        table.columns["system"] = [reading.system] * len(table)
-    kind = _kind(table)
     if kind == "dialogues" and "" in (keys := [key.strip() for key in table["dialogue"]]):
         raise table.refusal(keys.index(""), "the dialogue is empty; give every turn its dialogue's id.")
+    if kind in ("dialogues", "sentences") and not any(map(str.strip, table["text"])):
+        raise UserError(
+            f"The text column of {table.name} is empty; choose another with --column text=HEADER."
+        )
     if kind != "responses":
         return Content(table, kind, notes)
     responses = read_responses(table)
@@ -101,7 +103,9 @@ def _read(path: Path, reading: Reading) -> tuple[Table, list[str]]:
     return table, []
 
 
-def _kind(table: Table) -> str:
+def _kind(table: Table, system: str | None) -> str:
+    if system:
+        table.columns["system"] = [system] * len(table)
     if "dialogue" in table and "response" not in table and "text" not in table and "post" in table:
         table.columns["text"] = table.columns.pop("post")  # A column of turns may be headed `message`.
     if "text" in table and "post" not in table and "response" not in table:
@@ -126,11 +130,11 @@ def _settle_emotions(table: Table, reading: Reading) -> None:
         if name.lstrip("-").replace(".", "", 1).isdigit():
             raise table.refusal(
                 typed.index(cell),
-                f"the emotion is the number {name}; say what the numbers mean, as in --labels 0=neutral,1=joy.",
+                f"the emotion is the number {name}; name the numbers, as in --labels 0=neutral,1=joy.",
             )
     if len(set(names.values())) > MAX_EMOTIONS:
         raise UserError(
-            f"{table.name} has over {MAX_EMOTIONS} different emotions, such as {quoted(max(names, key=len))}; "
+            f"{table.name} has over {MAX_EMOTIONS} emotions, such as {quoted(max(names, key=len))}; "
             "choose the right column with --column emotion=HEADER."
         )
     table.columns["emotion"] = list(map(names.__getitem__, typed))

@@ -23,8 +23,7 @@ def table_of_grid(name: str, grid: Iterable[list[str]], headers: Headers, height
         raise UserError(f"{name} is empty; give a file with a header row and some rows below it.")
     start = headers.find([row for _, row in top])
     header = top[start][1]
-    width = max(len(header), 1)
-    limits.check_shape(name, height - 1, width)
+    limits.check_shape(name, height - 1, len(header))
     columns: Grid = [[] for _ in header]
     numbers = array("i")
     body = _squared(name, chain(top[start + 1 :], filled), header)
@@ -46,6 +45,8 @@ def _squared(
     width = len(header)
     for number, row in rows:
         if len(row) != width:
+            if row == ["```"]:  # It was copied out of a chat.
+                continue
             if "".join(row[width:]).strip():
                 raise UserError(
                     f"{name}, row {number}: {len(row)} cells stand under {width} headers; "

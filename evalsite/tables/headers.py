@@ -76,5 +76,6 @@ class Headers:
         for header in self.mapped.values():
             if spelling(header) not in present:
                 raise UserError(
-                    f"{file_name} has no column {quoted(header)}; choose from {listed(filter(None, names), 'or')}."
+                    f"{file_name} has no column {quoted(header)}; "
+                    f"choose from {listed(filter(None, names), 'or')}."
                 )

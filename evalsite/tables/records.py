@@ -111,11 +111,13 @@ def _table_of_columns(name: str, keys: Sequence[object], columns: list[list[Any]
 
 
 def _texts(name: str, values: list[Any], numbers: Sequence[int]) -> list[str]:
-    if set(map(type, values)) != {str}:
+    types = set(map(type, values))
+    if not types.isdisjoint((list, tuple, dict)):
         for number, value in zip(numbers, values, strict=True):
             if not _nested_within(value, limits.MAX_NESTING):
                 raise too_deep(name, number)
-        values = list(map(cell_text, values))
+    if types != {str}:
+        values = ["" if value is None else cell_text(value) for value in values]
     if max(map(len, values), default=0) > limits.MAX_CELL_LENGTH:
         number = next(
             n for n, text in zip(numbers, values, strict=True) if len(text) > limits.MAX_CELL_LENGTH

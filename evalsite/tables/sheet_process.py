@@ -1,7 +1,7 @@
 """Reads a workbook from standard input, in a process of its own with little memory.
 
-calamine allocates every cell from a sheet's first to its last, and aborts when it cannot. One stray cell in
-the far corner of a 5 KB file asks for 500 GB. It prints each sheet's name, then its rows, as JSON Lines.
+calamine allocates every cell from a sheet's first to its last, and aborts when it cannot. One stray cell far
+down a 5 KB file makes it ask for gigabytes. This prints each sheet's name, then its rows, as JSON Lines.
 """
 
 import io
@@ -16,6 +16,7 @@ from evalsite.tables import limits
 from evalsite.tables.records import cell_text
 
 DAMAGED = 3
+_TOO_LARGE = 4
 _MEMORY = 2 * 1024**3
 
 
@@ -29,8 +30,8 @@ def main() -> int:
             if about.typ == SheetTypeEnum.WorkSheet:
                 print(json.dumps({"title": about.name, "visible": about.visible == SheetVisibleEnum.Visible}))
                 _print_rows(workbook, about.name)
-    except CalamineError:
-        return DAMAGED
+    except CalamineError as error:
+        return _TOO_LARGE if "limit exceeded" in str(error) else DAMAGED
     return 0
 
 

@@ -123,7 +123,10 @@ class Text:
         unbroken = 0
         for piece in self._decoded_pieces():
             if "\0" in piece:
-                raise UserError(f"{self.name} is not a text file; save it as CSV, TSV, xlsx or JSON.")
+                row = self.line_ends + piece.count("\n", 0, piece.index("\0")) + 1
+                raise UserError(
+                    f"{self.name}, row {row}: a NUL is not text; remove it, or save the file as CSV or xlsx."
+                )
             ends = piece.count("\n") or piece.count("\r")
             unbroken = 0 if ends else unbroken + len(piece)
             self.line_ends += ends
@@ -151,10 +154,12 @@ class Text:
 def _evidence(source: Source) -> bytes:
     """The start, and what is not ASCII: a file's first accent may come after a million plain rows."""
     kept: list[bytes] = []
+    line_ends = 0
     for piece in source.pieces():
+        line_ends += piece.count(b"\n")
         if not (kept and piece.isascii()):
             kept.append(piece)
-        if len(kept) == _EVIDENCE_PIECES:
+        if len(kept) == _EVIDENCE_PIECES or line_ends > limits.MAX_ROWS:
             break
     return b"".join(kept)
 

@@ -33,12 +33,12 @@ def accuracy_report(
     comparisons = _comparisons(right)
     commonest = max(examples.emotions, key=examples.labels.count)
     best = max(accuracy, key=lambda name: right[name].sum())
+    rank = "the highest" if len(right) > 1 else "this"
     measure = "agreement with the automatic labels" if automatic else "accuracy"
     return Report(
         title=f"Classifiers on {corpus}",
         findings=[
-            f"{best}{' has the highest' if len(right) > 1 else ' has an'} {measure}"
-            f"{':' if len(right) > 1 else ' of'} {right[best].mean():.3f} on {counted(len(labels), 'sentence')}.",
+            f"{best} has {rank} {measure}: {right[best].mean():.3f} on {counted(len(labels), 'sentence')}.",
             f"Always answering {commonest} would reach {np.mean(labels == commonest):.3f}.",
         ],
         warnings=_warnings(classifiers, examples, automatic),
@@ -52,7 +52,7 @@ def accuracy_report(
             _confusion_plot(best, labels, guesses[best], examples.emotions),
         ],
         methods=(
-            f"Accuracy on {counted(len(labels), 'held-out sentence')} of {corpus}, with Wilson 95% intervals. "
+            f"Accuracy on {counted(len(labels), 'held-out sentence')} of {corpus}, with Wilson intervals. "
             "Pairs of classifiers are compared by McNemar's exact test, with Holm's correction."
         ),
         data={

@@ -10,7 +10,7 @@ import numpy as np
 from evalsite.emotions import EMODS_EMOTIONS, NEUTRAL, emotion_name
 from evalsite.errors import UserError
 from evalsite.wording import listed
-from metrics.emotion.classifier import Classifier, softmax
+from metrics.emotion.classifier import softmax
 from metrics.emotion.hub_models import open_model, outputs_by_length
 
 TEMPLATE = "This text expresses {}."
@@ -70,7 +70,7 @@ class HubClassifier:
         return outputs_by_length(self.tokenizer, forward, texts, hypotheses, f"Judging with {self.model_id}")
 
 
-def hub_classifier(model_id: str, emotions: Sequence[str]) -> Classifier:
+def hub_classifier(model_id: str, emotions: Sequence[str]) -> HubClassifier:
     """`emotions` are those to tell apart. A classifier keeps its own, and must know one of these."""
     tokenizer, model = open_model("AutoModelForSequenceClassification", model_id)
     model.config.use_cache = False
@@ -90,6 +90,6 @@ def _labels(model: Any) -> list[str]:
 
 
 def _alternatives(emotions: Sequence[str]) -> list[str]:
-    """Neutral is always a choice, and so are the paper's emotions beside a lone one, or any text would pass."""
+    """Neutral is always a choice, and so are the paper's six beside a lone emotion, or any text would pass."""
     others = EMODS_EMOTIONS if len(set(emotions) - {NEUTRAL}) < 2 else (NEUTRAL,)
     return list(dict.fromkeys([*emotions, *others]))

@@ -17,7 +17,6 @@ from metrics.emotion.examples import Examples, Lesson
 from metrics.emotion.presets import PRESETS
 from metrics.emotion.seeds import UNSURE, seed_labels, with_masked_copies
 
-MOST_PER_EMOTION = 150_000
 _NEUTRAL_PER_SEEDED = 2
 
 
@@ -49,7 +48,7 @@ def learn_classifier(
 ) -> TrainedClassifier:
     deadline = time.monotonic() + 60 * minutes if minutes else float("inf")
     material, half = with_held_out(material), PRESETS[preset].half
-    train = (material.train if half is None else material.train.half(half)).thinned(MOST_PER_EMOTION, seed)
+    train = material.train if half is None else material.train.half(half)
     _check_variety(train, material, preset)
     if material.automatic:
         train = train.thinned(_NEUTRAL_PER_SEEDED * sum(label != NEUTRAL for label in train.labels), seed)

@@ -10,6 +10,7 @@ import numpy as np
 from evalsite.language import Language
 from evalsite.progress import report
 from metrics.emotion.classifier import Arrays, softmax
+from metrics.emotion.descent import descend
 from metrics.emotion.examples import Lesson
 from metrics.emotion.features import BUCKET_BITS, hashed_features
 from metrics.emotion.units import unit_stream
@@ -110,28 +111,22 @@ def _fit(
     matrix: "csr_array", truth: np.ndarray, importance: np.ndarray, deadline: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weights (emotions, features) and biases (emotions) that minimise the penalised cross-entropy."""
-    from scipy.optimize import minimize
+    importance = (importance / importance.mean())[:, None]
+    wanted = truth * importance
 
-    importance, steps = (importance / importance.mean())[:, None], iter(range(1, _STEPS + 2))
-
-    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = flat.astype(np.float32).reshape(-1, truth.shape[1])
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         predicted = softmax(matrix @ weights[:-1] + _BIAS_FEATURE * weights[-1])
-        errors = (predicted - truth) * importance
-        gradient = np.vstack([matrix.T @ errors, _BIAS_FEATURE * errors.sum(axis=0)])
-        gradient += weights / _WEIGHT_VARIANCE
-        loss = -np.sum(importance * truth * np.log(predicted + 1e-30), dtype=float)
-        return loss + flat @ flat / (2 * _WEIGHT_VARIANCE), gradient.ravel()
+        errors = predicted * importance - wanted
+        gradient = weights / _WEIGHT_VARIANCE
+        loss = float(np.vdot(weights, gradient)) / 2 - np.sum(wanted * np.log(predicted + 1e-30), dtype=float)
+        gradient[:-1] += matrix.T @ errors
+        gradient[-1] += _BIAS_FEATURE * errors.sum(axis=0)
+        return loss, gradient
 
-    def after_step(intermediate_result: object) -> None:
-        report("Training the classifier", next(steps) / _STEPS)
-        if time.monotonic() > deadline:
-            raise StopIteration
-
-    start = np.zeros((matrix.shape[1] + 1) * truth.shape[1])
-    options = {"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-4}
-    found = minimize(
-        loss_and_gradient, start, jac=True, method="L-BFGS-B", callback=after_step, options=options
-    )
-    weights = found.x.astype(np.float32).reshape(-1, truth.shape[1])
+    weights = np.zeros((matrix.shape[1] + 1, truth.shape[1]), np.float32)
+    for step, better in enumerate(descend(loss_and_gradient, weights), 1):
+        weights = better
+        report("Training the classifier", step / _STEPS)
+        if step == _STEPS or time.monotonic() > deadline:
+            break
     return np.ascontiguousarray(weights[:-1].T), _BIAS_FEATURE * weights[-1]

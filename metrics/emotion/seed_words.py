@@ -38,14 +38,14 @@ _CHINESE = {
 }
 _EMOJI = {
     "anger": "😠 😡 🤬 😤 👿 💢",
-    "contentment": "😍 🥰 😘 ❤ ❤️ 💕 💖 💙 💜 😌 <3",
+    "contentment": "😍 🥰 😘 ❤ ❤️ 💕 💖 💙 💜 😌",
     "disgust": "🤢 🤮 😖 💩",
     "fear": "😨 😰 😱",
     "joy": "😀 😁 😂 😃 😄 😆 😊 🤣 🎉 🥳",
     "sadness": "😢 😭 😞 😔 😥 ☹ ☹️ 🙁 💔",
     "surprise": "😮 😯 😲 🤯",
 }
-_EMOTICONS = {"joy": ":d :-d", "sadness": ":( :-( :'("}
+_EMOTICONS = {"contentment": "<3", "joy": ":d :-d", "sadness": ":( :-( :'("}
 
 SEEDED_EMOTIONS = tuple(_ENGLISH)
 

@@ -1,6 +1,7 @@
 """DailyDialog (Li et al. 2017): a dialogue on each line, and its labels on that line of a second file."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from evalsite.datasets.corpora.reading import Reading
@@ -9,29 +10,32 @@ from evalsite.tables.table import Table
 from evalsite.tables.text import Source, Text, member_source, open_archive, read_lines
 from evalsite.wording import counted, listed, quoted
 
-EMOTIONS = dict(
-    zip("0123456", ("neutral", "anger", "disgust", "fear", "joy", "sadness", "surprise"), strict=True)
-)
+_NAMES = ("neutral", "anger", "disgust", "fear", "joy", "sadness", "surprise")
+EMOTIONS = {str(number): name for number, name in enumerate(_NAMES)}
+_END_OF_TURN = "__eou__"
+_UNSPLIT = "dialogues_text.txt"
+_SPLITS = ("train", "validation", "test")
 _DIALOGUES = re.compile(r"dialogues_(text|train|validation|test)\.txt")
 _COMPANIONS = re.compile(r"dialogues_(emotion|act|topic)(_\w+)?\.txt")
 
+Result = tuple[Table, list[str]]
+
 
 def recognises(path: Path, opening: str) -> bool:
-    return (
-        path.suffix.lower() == ".zip"
-        or bool(_DIALOGUES.fullmatch(path.name))
-        or opening.partition("\n")[0].rstrip().endswith("__eou__")
-    )
+    ends_a_turn = opening.partition("\n")[0].rstrip().endswith(_END_OF_TURN)
+    return path.suffix.lower() == ".zip" or bool(_DIALOGUES.fullmatch(path.name)) or ends_a_turn
 
 
-def is_companion(path: Path) -> bool:
-    """A file of labels, which is read with its dialogues and not by itself."""
-    return bool(_COMPANIONS.fullmatch(path.name))
+def is_companion(path: Path, files: Sequence[Path]) -> bool:
+    """A file of labels, which is read with its dialogues; or all the dialogues again, beside their splits."""
+    splits = {name for split in _SPLITS for name in (f"{split}.zip", f"dialogues_{split}.txt")}
+    repeats = path.name == _UNSPLIT and any(file.name in splits for file in files)
+    return repeats or bool(_COMPANIONS.fullmatch(path.name))
 
 
-def read(path: Path, reading: Reading) -> tuple[Table, list[str]]:
+def read(path: Path, reading: Reading) -> Result:
     if path.suffix.lower() == ".zip":
-        return _table(path.name, *_unpack(path, reading.encoding))
+        return _unpacked(Source.of(path), reading.encoding, outermost=True)
     labels = path.with_name(_labels_name(path.name))
     label_lines = read_lines(labels, reading.encoding) if labels != path and labels.exists() else None
     return _table(path.name, read_lines(path, reading.encoding), label_lines)
@@ -41,39 +45,46 @@ def _labels_name(dialogues_name: str) -> str:
     return dialogues_name.replace("_text", "").replace("dialogues", "dialogues_emotion")
 
 
-def _unpack(path: Path, encoding: str | None) -> tuple[list[str], list[str] | None]:
-    archive = open_archive(path.name, Source.of(path).whole())
+def _unpacked(source: Source, encoding: str | None, outermost: bool = False) -> Result:
+    archive = open_archive(source.name, source.whole())
     members = {PurePosixPath(member).name: member for member in archive.namelist()}
 
-    def lines(name: str) -> list[str]:
-        return Text(member_source(path.name, archive, members[name]), encoding).lines()
+    def member(name: str) -> Source:
+        return member_source(f"{name} in {source.name}", archive, members[name])
 
+    if outermost and all(f"{split}.zip" in members for split in _SPLITS):
+        return _joined(source.name, {split: _unpacked(member(f"{split}.zip"), encoding) for split in _SPLITS})
     names = [name for name in members if _DIALOGUES.fullmatch(name)]
     if len(names) != 1:
-        raise UserError(f"{path.name} is not one of DailyDialog's zip files; unpack it and import its files.")
-    labels_name = _labels_name(names[0])
-    return lines(names[0]), lines(labels_name) if labels_name in members else None
+        raise UserError(f"{source.name} is not a zip file of DailyDialog; unpack it and import its files.")
+    labels = _labels_name(names[0])
+    label_lines = Text(member(labels), encoding).lines() if labels in members else None
+    return _table(source.name, Text(member(names[0]), encoding).lines(), label_lines)
 
 
-def _table(name: str, lines: list[str], label_lines: list[str] | None) -> tuple[Table, list[str]]:
+def _joined(name: str, splits: dict[str, Result]) -> Result:
+    rows = [
+        (f"{split}-{key}", *rest, split)
+        for split, (table, _) in splits.items()
+        for key, *rest in table.rows()
+    ]
+    notes = [note for _, notes in splits.values() for note in notes]
+    return Table.from_rows(name, ("dialogue", "text", "emotion", "split"), rows), notes
+
+
+def _table(name: str, lines: list[str], label_lines: list[str] | None) -> Result:
     dialogues = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    labels = (
-        [[] for _ in dialogues]
-        if label_lines is None
-        else [line.split() for line in label_lines if line.strip()]
-    )
-    if len(labels) != len(dialogues) or not dialogues:
+    labels = [line.split() for line in label_lines or () if line.strip()]
+    if label_lines is not None and len(labels) != len(dialogues):
         raise UserError(
             f"{name} has {counted(len(dialogues), 'dialogue')} and {counted(len(labels), 'line')} of labels; "
             "give the two files as they were published."
         )
     rows, numbers, mismatched = [], [], []
-    for (number, line), ids in zip(dialogues, labels, strict=True):
-        turns = [turn.strip() for turn in line.strip().removesuffix("__eou__").split("__eou__")]
+    for (number, line), ids in zip(dialogues, labels or [[]] * len(dialogues), strict=True):
+        turns = [turn.strip() for turn in line.strip().removesuffix(_END_OF_TURN).split(_END_OF_TURN)]
         if unknown := set(ids) - EMOTIONS.keys():
-            raise UserError(
-                f"{name}, row {number}: the label {quoted(min(unknown))} is not one of 0 to 6; mend it."
-            )
+            raise UserError(f"{name}, row {number}: the label {quoted(min(unknown))} is not 0 to 6; mend it.")
         emotions = [EMOTIONS[label] for label in ids]
         if len(emotions) != len(turns):
             mismatched += [str(number)] if emotions else []
@@ -82,9 +93,9 @@ def _table(name: str, lines: list[str], label_lines: list[str] | None) -> tuple[
         numbers += [number] * len(turns)
     table = Table.from_rows(name, ("dialogue", "text", "emotion"), rows)
     table.row_numbers = numbers
-    notes = [f"{name} came without its file of emotions, so it has no labels."] if label_lines is None else []
-    if mismatched:
-        notes.append(
-            f"In {name}, row {listed(mismatched)} has unequal numbers of turns and labels, so it is unlabelled."
-        )
-    return table, notes
+    if label_lines is None:
+        return table, [
+            f"{name} had no file of emotions beside it, so it has no labels; its zip file has both."
+        ]
+    note = f"In {name}, row {listed(mismatched)} has unequal numbers of turns and labels, so it has none."
+    return table, [note] if mismatched else []

@@ -1,0 +1,71 @@
+"""Accuracy and training time of the classifiers, beside a linear SVM on the same split.
+
+    python -m benchmarks.classifiers dailydialog nlpcc/six_classes.csv [--presets default,bilstm] [--minutes 1]
+
+The SVM is scikit-learn's, on tf-idf of word 1-2-grams (English) or character 1-2-grams (Chinese), with the
+C that is best on the validation sentences. Its time is that of one fit with its features.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+from benchmarks.labelled import read_material
+from metrics.emotion.classifier import tallies
+from metrics.emotion.examples import Examples
+from metrics.emotion.learning import Material, learn_classifier
+from metrics.emotion.presets import PRESETS
+
+_PENALTIES = (0.1, 0.3, 1.0)
+
+
+def svm_accuracy_and_seconds(material: Material) -> tuple[float, float]:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.svm import LinearSVC
+
+    english = material.language == "en"
+
+    def texts(examples: Examples) -> list[str]:
+        return examples.texts if english else ["".join(text.split()) for text in examples.texts]
+
+    units = {"token_pattern": r"\w+|[^\w\s]"} if english else {"analyzer": "char"}
+    vectorizer, started = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, **units), time.process_time()
+    train = vectorizer.fit_transform(texts(material.train))
+    valid, test = (vectorizer.transform(texts(each)) for each in (material.valid, material.test))
+    reading, trials = time.process_time() - started, []
+    for penalty in _PENALTIES:
+        started = time.process_time()
+        svm = LinearSVC(C=penalty, random_state=0).fit(train, material.train.labels)
+        seconds = reading + time.process_time() - started
+        trials.append(
+            (svm.score(valid, material.valid.labels), svm.score(test, material.test.labels), seconds)
+        )
+    _, accuracy, seconds = max(trials, key=lambda trial: trial[0])
+    return accuracy, seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpora", type=Path, nargs="+", help="files or folders that `import` reads")
+    parser.add_argument("--presets", default="default", help=f"some of {','.join(PRESETS)}")
+    parser.add_argument("--minutes", type=float, help="at most, for each classifier")
+    options = parser.parse_args()
+    print("| Corpus | Test sentences | Classifier | Accuracy | Above the SVM | Mean recall | CPU seconds |")
+    print("|---|--:|---|--:|--:|--:|--:|")
+    for material in map(read_material, options.corpora):
+        start = f"| {material.name} | {len(material.test):,} |"
+        floor, seconds = svm_accuracy_and_seconds(material)
+        print(f"{start} Linear SVM (the target) | {floor:.4f} | | | {seconds:.1f} |", flush=True)
+        for preset in options.presets.split(","):
+            started = time.process_time()
+            learnt = learn_classifier(material, preset, options.minutes)
+            recalls = [right / count for right, count in tallies(learnt.confusion, learnt.emotions).values()]
+            print(
+                f"{start} {preset} | {learnt.accuracy:.4f} | {learnt.accuracy - floor:+.4f} | "
+                f"{sum(recalls) / len(recalls):.3f} | {time.process_time() - started:.1f} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""A hub judge beside `transformers.pipeline` with its defaults, on the same dialogue text.
+
+    python -m benchmarks.hub dailydialog [--texts 24] [--model facebook/bart-large-mnli]
+
+The texts are distinct, so judging each only once gains nothing here. Loading is not timed.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.labelled import read_material
+from evalsite.emotions import emotion_name
+from metrics.emotion.hub import TEMPLATE, HubClassifier, hub_classifier, phrase
+
+TARGET = 2
+
+
+def pipeline_judge(ours: HubClassifier) -> Callable[[list[str]], np.ndarray]:
+    from transformers import pipeline
+
+    zero_shot = ours.entailment is not None
+    run: Any = pipeline("zero-shot-classification" if zero_shot else "text-classification", ours.model_id)  # type: ignore[call-overload]
+    phrases = list(map(phrase, ours.emotions))
+
+    def judge(texts: list[str]) -> np.ndarray:
+        if zero_shot:
+            results = run(texts, candidate_labels=phrases, hypothesis_template=TEMPLATE)
+            return np.array(
+                [[each["scores"][each["labels"].index(name)] for name in phrases] for each in results]
+            )
+        scores = [
+            {emotion_name(one["label"]): one["score"] for one in each} for each in run(texts, top_k=None)
+        ]
+        return np.array([[each[emotion] for emotion in ours.emotions] for each in scores])
+
+    return judge
+
+
+def timed(judge: Callable[[list[str]], np.ndarray], texts: list[str]) -> tuple[np.ndarray, float, float]:
+    judge(["This warms it up."])
+    wall, cpu = time.perf_counter(), time.process_time()
+    return judge(texts), time.perf_counter() - wall, time.process_time() - cpu
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path, help="a file or folder of labelled sentences or dialogues")
+    parser.add_argument("--texts", type=int, default=24)
+    parser.add_argument("--model", default="facebook/bart-large-mnli")
+    parser.add_argument("--emotions", help="by default the corpus's")
+    options = parser.parse_args()
+    test = read_material(options.corpus).test
+    texts = random.Random(0).sample(sorted(set(test.texts)), options.texts)
+    ours = hub_classifier(options.model, options.emotions.split(",") if options.emotions else test.emotions)
+    found, seconds, cpu = timed(ours.probabilities, texts)
+    expected, peer_seconds, peer_cpu = timed(pipeline_judge(ours), texts)
+    print(
+        "| Model | Texts | pipeline, s | evalsite, s | Ratio | Ratio of CPU time | Target | Same label | Largest gap |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
+    print(
+        f"| {options.model} | {len(texts)} | {peer_seconds:.1f} | {seconds:.1f} | {peer_seconds / seconds:.1f}x "
+        f"| {peer_cpu / cpu:.1f}x | {TARGET}x | {np.sum(found.argmax(1) == expected.argmax(1))} "
+        f"| {np.abs(found - expected).max():.0e} |"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""Importing and preparing a corpus of the EmoDS paper's size, through the real commands.
+
+    python -m benchmarks.importing nlpcc/six_classes.csv [--pairs 4400000] [--format csv|jsonl]
+
+The pairs are spliced from the halves of a labelled corpus's sentences, so that they do not repeat.
+Preparing is all that `train emods` does before its first step: the split, the guide, the judge,
+the lexicon, the vocabulary and the arrays of word ids.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.labelled import read_material
+from metrics.emotion.examples import Examples
+
+PAPER_PAIRS = 4_400_000
+TARGET_SECONDS, TARGET_GB = 300, 4
+_HEADER = ("post", "response", "emotion")
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+
+
+def spliced_pairs(examples: Examples, count: int) -> Iterator[tuple[str, str, str]]:
+    """A response has the label of the sentence that it begins like."""
+    cuts = [max(text.find(" ", len(text) // 2), len(text) // 2) for text in examples.texts]
+    firsts = [text[:cut] for text, cut in zip(examples.texts, cuts, strict=True)]
+    seconds = [text[cut:] for text, cut in zip(examples.texts, cuts, strict=True)]
+    draw = random.Random(0).choices
+    for _ in range(count):
+        a, b, c, d = draw(range(len(cuts)), k=4)
+        yield firsts[a] + seconds[b], firsts[c] + seconds[d], examples.labels[c]
+
+
+def write_pairs(path: Path, pairs: Iterator[tuple[str, str, str]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if path.suffix == ".csv":
+            csv.writer(file).writerow(_HEADER)
+            csv.writer(file).writerows(pairs)
+        else:
+            records = (dict(zip(_HEADER, pair, strict=True)) for pair in pairs)
+            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def cost_of(home: Path, *arguments: str) -> Cost:
+    started = time.perf_counter()
+    environment = os.environ | {"EVALSITE_HOME": str(home), "DATABASE_URL": ""}
+    child = subprocess.Popen(
+        [sys.executable, "-m", "evalsite", *arguments], env=environment, stdout=sys.stderr
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"evalsite {arguments[0]} failed.")
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024**2)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path, help="a file or folder of labelled sentences or dialogues")
+    parser.add_argument("--pairs", type=int, default=PAPER_PAIRS)
+    parser.add_argument("--format", choices=("csv", "jsonl"), default="csv")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        path, home = Path(folder, f"pairs.{options.format}"), Path(folder, "home")
+        write_pairs(path, spliced_pairs(read_material(options.corpus).train, options.pairs))
+        print(f"{options.pairs:,} pairs, {path.stat().st_size / 1024**2:,.0f} MB of {options.format}\n")
+        costs = {
+            "Import": cost_of(home, "import", "pairs", str(path)),
+            "Prepare": cost_of(home, "train", "emods", "first-step", "--data", "pairs", "--minutes", "0.05"),
+        }
+    seconds, cpu_seconds, gigabytes = zip(*(vars(cost).values() for cost in costs.values()), strict=True)
+    costs["Both"] = Cost(sum(seconds), sum(cpu_seconds), max(gigabytes))
+    print("| | Seconds | CPU seconds | Peak GB |\n|---|--:|--:|--:|")
+    for name, cost in costs.items():
+        print(f"| {name} | {cost.seconds:.0f} | {cost.cpu_seconds:.0f} | {cost.gigabytes:.2f} |")
+    print(f"| Target for {PAPER_PAIRS:,} pairs | {TARGET_SECONDS} | | {TARGET_GB} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""The labelled sentences of a corpus, read as `import` reads them."""
+
+from pathlib import Path
+
+from evalsite.datasets.contents import Reading, files_in, label_meanings, read_content
+from evalsite.language import detect_language
+from metrics.emotion.examples import Examples
+from metrics.emotion.learning import Material, with_held_out
+
+
+def read_material(path: Path) -> Material:
+    """Numeric labels are the EmoDS paper's, and GoEmotions' are grouped as Ekman's."""
+    splits: dict[str, Examples] = {split: Examples([], []) for split in ("train", "valid", "test")}
+    for file in files_in([path]):
+        table = read_content(file, Reading(labels=label_meanings(["emods", "ekman"]))).table
+        for text, emotion, split in zip(table["text"], table["emotion"], table["split"], strict=True):
+            if emotion and text.strip():
+                splits[split or "train"].texts.append(text)
+                splits[split or "train"].labels.append(emotion)
+    if not len(splits["train"]):  # CPED's largest file is often the only large one at hand.
+        splits["train"], splits["test"] = splits["test"], splits["train"]
+    language = detect_language(splits["train"].texts)
+    return with_held_out(Material(path.name, language, *splits.values()))

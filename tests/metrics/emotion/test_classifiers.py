@@ -1,0 +1,122 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+
+from evalsite.errors import UserError
+from metrics.emotion.classifier import DESCRIPTION, load_classifier, predict
+from metrics.emotion.descent import descend
+from metrics.emotion.examples import Examples
+from metrics.emotion.learning import Material, learn_classifier, with_held_out
+from metrics.emotion.presets import PRESETS, preset_name
+
+NOTHING = Examples([], [])
+ODD_TEXTS = ["", "  ", "?!", "words never seen", "party " * 300, "😀", "sunny fillera"]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_learns_and_answers_the_same_when_stored(material, preset, tmp_path):
+    classifier = learn_classifier(material, preset)
+    assert classifier.held_out == 100 and classifier.accuracy >= 0.95
+    classifier.save(tmp_path)
+    stored = load_classifier(tmp_path)
+    together = stored.probabilities(ODD_TEXTS)
+    assert (stored.signature, stored.accuracy) == (classifier.signature, classifier.accuracy)
+    assert together.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    alone = np.concatenate([classifier.probabilities([text]) for text in ODD_TEXTS])
+    assert together == pytest.approx(alone, abs=1e-5)
+    assert stored.probabilities([]).shape == (0, 3)
+
+
+@pytest.mark.parametrize("preset", ["default", "lexicon", "bilstm"])
+def test_minutes_stop_the_training_and_keep_what_was_learnt(material, preset):
+    from evalsite.progress import listening
+
+    reports = []
+    with listening(reports.append):
+        classifier = learn_classifier(material, preset, minutes=1e-9)
+    assert len(reports) == 1 and classifier.held_out == 100
+
+
+def test_a_seed_gives_one_network(material):
+    first, again, other = (learn_classifier(material, "rnn", 1e-9, seed).signature for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_the_default_predicts_without_torch_or_scipy(material, tmp_path):
+    learn_classifier(material).save(tmp_path)
+    code = (
+        "import pathlib, sys; from metrics.emotion.classifier import *; "
+        "print(*predict(load_classifier(pathlib.Path(sys.argv[1])), ['a party']), {'torch', 'scipy'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "joy set()\n"
+
+
+def test_the_halves_share_no_sentence_however_it_is_spaced_or_cased(material):
+    shouted = Examples(
+        [text.upper().replace(" ", "  ") for text in material.train.texts], material.train.labels
+    )
+    guide, judge = ((material.train + shouted).half(which) for which in (0, 1))
+    spellings = [{"".join(text.lower().split()) for text in half.texts} for half in (guide, judge)]
+    assert len(guide) + len(judge) == 1_200 and min(len(guide), len(judge)) > 500
+    assert spellings[0].isdisjoint(spellings[1])
+
+
+def test_the_guide_recognises_an_emotion_that_is_rare_even_where_it_shows(material):
+    """A fifth of the sentences with the cue are fear, against one in eighty of all."""
+    texts = [f"shadow {text}" for text in material.train.texts[:40]]
+    corpus = replace(material, train=material.train + Examples(texts, ["fear"] * 8 + ["neutral"] * 32))
+    default, guide = (learn_classifier(corpus, preset) for preset in ("default", "guide"))
+    assert predict(default, ["shadow table"]) == ["neutral"] and predict(guide, ["shadow table"]) == ["fear"]
+
+
+def test_chinese_is_judged_alike_with_and_without_spaces():
+    train = Examples(["今天 真 走运", "我 真 倒霉", "他 很 走运", "又 倒霉 了"], ["joy", "sadness"] * 2)
+    classifier = learn_classifier(Material("toy", "zh", train, train, train))
+    spaced, plain = classifier.probabilities(["你 太 走运 了", "你太走运了"])
+    assert spaced.tolist() == plain.tolist() and spaced[0] > 0.5
+
+
+def test_missing_splits_are_taken_out_of_the_training_sentences(material):
+    split = with_held_out(replace(material, valid=NOTHING, test=NOTHING))
+    assert len(split.train) + len(split.valid) + len(split.test) == 600 and len(split.test) > 10
+    assert set(split.train.texts).isdisjoint(split.test.texts + split.valid.texts)
+
+
+def test_an_emotion_that_only_the_test_sentences_have_counts_as_missed(material):
+    test = Examples(["sunny", "a shadow"], ["joy", "fear"])
+    assert learn_classifier(replace(material, test=test)).accuracy == 0.5
+
+
+def test_one_emotion_is_too_few(material):
+    with pytest.raises(UserError, match="only joy in 2 training sentences"):
+        learn_classifier(replace(material, train=Examples(["a", "b"], ["joy"] * 2)))
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / DESCRIPTION).write_text(json.dumps({"format": 99}))
+    with pytest.raises(UserError, match="another version"):
+        load_classifier(tmp_path)
+
+
+def test_presets_are_found_as_the_paper_spells_them():
+    assert [*map(preset_name, ["Bi-LSTM", "Lexicon-based", None])] == ["bilstm", "lexicon", "default"]
+    with pytest.raises(UserError, match="no preset 'bert'"):
+        preset_name("bert")
+
+
+def test_descent_finds_the_minimum_that_scipy_finds():
+    rows = np.random.default_rng(0).normal(size=(60, 8)) + 0.3
+
+    def objective(point):
+        margins = rows @ point
+        return np.logaddexp(0, -margins).sum() + point @ point / 2, point - rows.T @ (
+            1 / (1 + np.exp(margins))
+        )
+
+    *_, found = descend(objective, np.zeros(8))
+    assert found == pytest.approx(minimize(objective, np.zeros(8), jac=True).x, abs=0.01)

@@ -1,0 +1,79 @@
+"""Tiny models with random weights, in a folder, against `transformers.pipeline`."""
+
+import json
+
+import numpy as np
+import pytest
+
+from evalsite.errors import UserError
+from metrics.emotion.classifier import predict
+from metrics.emotion.hub import TEMPLATE, hub_classifier
+
+transformers = pytest.importorskip("transformers")
+
+WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] this text expresses no emotion joy anger i am glad mad so . !"
+TEXTS = ["i am so so glad !", "mad", "i am mad .", "mad", "so glad " * 9, "i am glad !"]
+
+
+def tiny_model(folder, labels, architecture="BertForSequenceClassification"):
+    transformers.set_seed(0)
+    vocabulary = {word: number for number, word in enumerate(WORDS.split())}
+    transformers.BertTokenizer(vocabulary, model_max_length=64).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+    config = transformers.BertConfig(
+        vocab_size=len(vocabulary),
+        id2label=dict(enumerate(labels)),
+        label2id={label: n for n, label in enumerate(labels)},
+        initializer_range=1.0,
+        **sizes,
+    )
+    getattr(transformers, architecture)(config).save_pretrained(folder)
+    return str(folder)
+
+
+def test_zero_shot_gives_what_the_pipeline_gives(tmp_path):
+    folder = tiny_model(tmp_path, ["contradiction", "neutral", "ENTAILMENT"])
+    phrases, pipeline = (
+        ["joy", "anger", "no emotion"],
+        transformers.pipeline("zero-shot-classification", folder),
+    )
+    results = pipeline(TEXTS, candidate_labels=phrases, hypothesis_template=TEMPLATE)
+    expected = [[each["scores"][each["labels"].index(name)] for name in phrases] for each in results]
+    judge = hub_classifier(folder, ["joy", "anger"])
+    assert judge.emotions == ["joy", "anger", "neutral"] and not judge.held_out
+    assert judge.probabilities(TEXTS) == pytest.approx(np.array(expected), abs=1e-5)
+    assert len(hub_classifier(folder, ["joy"]).emotions) == 6
+
+
+def test_a_classifier_gives_what_the_pipeline_gives_under_our_names(tmp_path):
+    folder = tiny_model(tmp_path, ["Happiness", "angry", "neutral"])
+    results = transformers.pipeline("text-classification", folder)(TEXTS)
+    judge = hub_classifier(folder, ["joy"])
+    names = {"Happiness": "joy", "angry": "anger", "neutral": "neutral"}
+    assert predict(judge, TEXTS) == [names[each["label"]] for each in results]
+    assert judge.probabilities(TEXTS).max(axis=1) == pytest.approx(
+        [each["score"] for each in results], abs=1e-5
+    )
+    assert judge.probabilities(["", "glad " * 5_000]).shape == (2, 3) and not len(judge.probabilities([]))
+
+
+def test_a_model_for_another_task_is_refused(tmp_path):
+    with pytest.raises(UserError, match="tells negative and positive, and none of joy"):
+        hub_classifier(tiny_model(tmp_path / "a", ["NEGATIVE", "POSITIVE"]), ["joy"])
+    with pytest.raises(UserError, match="not trained for this task"):
+        hub_classifier(tiny_model(tmp_path / "b", ["joy", "anger"], "BertModel"), ["joy"])
+
+
+def test_a_models_own_code_is_never_run(tmp_path):
+    classes = dict.fromkeys(["AutoConfig", "AutoModelForSequenceClassification"], "own.Model")
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(UserError, match="needs no code of its own"):
+        hub_classifier(str(tmp_path), ["joy"])
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.hub
+def test_bart_tells_plain_cases_even_with_its_end_mark_typed_in_one():
+    judge = hub_classifier("facebook/bart-large-mnli", ["joy", "sadness"])
+    assert predict(judge, ["I am so happy </s> today!", "I cried all night, alone."]) == ["joy", "sadness"]
