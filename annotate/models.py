@@ -9,6 +9,7 @@ from urllib.parse import quote
 from django.db import models
 from django.db.models import F, Q
 
+from annotate.adaptive.models import Look as Look
 from evalsite.models import Dataset
 from evalsite.models.named import Named
 
@@ -22,6 +23,11 @@ EVERYONE = 1_000_000
 def new_token() -> str:
     # Letters and digits only: mail programs cut a link that ends in a dash.
     return secrets.token_hex(16)
+
+
+def in_batches(ids: list[int], size: int = 10_000) -> list[list[int]]:
+    """A statement takes a limited number of parameters."""
+    return [ids[start : start + size] for start in range(0, len(ids), size)]
 
 
 @lru_cache(maxsize=64)
@@ -67,7 +73,7 @@ class Study(Named):
     details = models.JSONField(default=dict)
     """How its items were chosen, and how many there are."""
     plan = models.JSONField(default=dict)
-    """The stopping rule of an adaptive study."""
+    """The `design` and `margin` of a lean or adaptive study."""
     invited = models.PositiveIntegerField(default=0)
     erased = models.PositiveIntegerField(default=0)
 

@@ -17,6 +17,7 @@ def _query(word: str, target: str, summary: str, title: str) -> Action:
 
 ACTIONS = [
     _job("create", "actions.create:create", "Create a blind study and open it.", "Create a study"),
+    _study("plan", "adaptive.plan:plan", "Compare three designs' cost and power.", "Plan a study"),
     _study("invite", "actions.invite:invite", "Print one personal link a line.", "Invite annotators"),
     _study("crowd", "actions.invite:crowd", "Print one open link for a crowd.", "Set up the crowd link"),
     _query("report", "actions.results:report", "Report means, tests and agreement.", "Report on a study"),

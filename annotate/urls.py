@@ -1,5 +1,6 @@
 from django.urls import path, re_path
 
+from annotate.adaptive import views as adaptive
 from annotate.annotator.crowd import join
 from annotate.annotator.views import annotate
 from annotate.researcher import views
@@ -16,5 +17,7 @@ urlpatterns = [
     path("studies/<name>/report/", views.report, name="study-report"),
     path("studies/<name>/export/", views.export, name="study-export"),
     path("studies/<name>/preview/", preview, name="study-preview"),
+    path("studies/<name>/comparisons/", adaptive.comparisons, name="study-comparisons"),
+    path("planner/", adaptive.planner, name="study-planner"),
     path("protocols/", builder, name="builder"),
 ]

@@ -7,6 +7,7 @@ import argparse
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -126,7 +127,10 @@ def main() -> None:
     parser.add_argument("--posts", type=int, default=200)
     parser.add_argument("--replays", type=int, default=2000)
     arguments = parser.parse_args()
-    results = {name: rates(draw, arguments.posts, arguments.replays) for name, draw in scenarios().items()}
+    draws = scenarios()
+    with ProcessPoolExecutor() as pool:
+        measured = pool.map(partial(rates, posts=arguments.posts, replays=arguments.replays), draws.values())
+        results = dict(zip(draws, measured, strict=True))
     print(f"| % | {' | '.join(results)} |\n|---{'|---:' * len(results)}|")
     for row in sorted({row for result in results.values() for row in result}):
         cells = (f"{100 * result[row]:.1f}" if row in result else "" for result in results.values())

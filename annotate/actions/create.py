@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from annotate.adaptive.options import Margin, chosen_plan, described
 from annotate.items.building import Normalise, choose_rounds, name_taken, new_seed, store_study
 from annotate.models import EVERYONE, Study
 from annotate.protocols.finding import protocol_names, protocol_source
@@ -27,17 +28,20 @@ def create(
     ] = None,
     judgments: Annotated[
         str | None,
-        Option("How many annotators answer each item, or `all`. By default the protocol's number."),
+        Option("How many annotators answer each item, or all. By default the protocol's number."),
     ] = None,
     systems: Annotated[
-        list[str] | None, Option("By default all. `human` adds the references as one more system.")
+        list[str] | None, Option("By default all. The name human adds the references as one more system.")
     ] = None,
     emotions: Annotated[list[str] | None, Option("Only these intended emotions.")] = None,
+    lean: Annotated[bool, Option("One emotion a post and one judgment an item, on more posts.")] = False,
+    adaptive: Annotated[bool, Option("As lean, and stop each comparison once it is settled.")] = False,
+    margin: Margin = None,
     draft: Annotated[bool, Option("Do not open it yet, so that you can preview it first.")] = False,
     normalise: Annotated[
         Normalise,
         Option(
-            "Show all text in one style; `auto` does if case or spacing tells systems apart.", advanced=True
+            "Show all text in one style; auto does if case or spacing tells systems apart.", advanced=True
         ),
     ] = "auto",
     seed: Annotated[int | None, Option("Draws the same posts again.", minimum=0, advanced=True)] = None,
@@ -49,20 +53,22 @@ def create(
     dataset = Dataset.named(data)
     protocol_name = protocol.name if isinstance(protocol, Path) else protocol
     parsed = parse_protocol(protocol_source(protocol), protocol_name)
+    plan = chosen_plan(lean=lean, adaptive=adaptive, margin=margin, judgments=judgments)
     study = Study(
         name=name,
         dataset=dataset,
         language=dataset.language,
         protocol_name=protocol_name,
         systems=systems or [],
-        judgments=judgment_count(str(parsed.judgments if judgments is None else judgments)),
+        judgments=1 if plan else judgment_count(str(parsed.judgments if judgments is None else judgments)),
+        plan=plan,
         details={
             "dataset": dataset.name,
             "emotions": _emotions(dataset, emotions),
             "seed": new_seed() if seed is None else seed,
         },
     )
-    rounds, parsed, notes = choose_rounds(study, parsed, posts or parsed.posts, normalise)
+    rounds, parsed, notes = choose_rounds(study, parsed, posts if plan else posts or parsed.posts, normalise)
     store_study(study, parsed, rounds, Study.State.DRAFT if draft else Study.State.OPEN)
     return Outcome(" ".join([summary(study), *notes]), study.get_absolute_url())
 
@@ -87,6 +93,8 @@ def summary(study: Study) -> str:
     systems = f" and {counted(len(study.systems), 'system')}" if study.systems else ""
     state = "is a draft" if study.state == Study.State.DRAFT else f"is {study.state}"
     sentences = [f"{study} {state}: {counted(details['items'], 'item')} from {posts}{systems}, {each}."]
+    if study.plan:
+        sentences.append(described(study))
     if shared := details["credited"] - details["items"]:
         sentences.append(f"Identical responses are rated once, which saves {counted(shared, 'item')}.")
     if details["identical"]:

@@ -56,7 +56,7 @@ def clone(
 def top_up(
     name: StudyName,
     posts: Annotated[int | None, Option("How many more posts to draw from its dataset.", minimum=1)] = None,
-    judgments: Annotated[str | None, Option("A higher number of judgments for each item, or `all`.")] = None,
+    judgments: Annotated[str | None, Option("A higher number of judgments for each item, or all.")] = None,
 ) -> Outcome:
     """Add posts to a study, or ask for more judgments of each item. What it has shown stays as it is."""
     study = _fixed_design(name)
@@ -96,5 +96,5 @@ def delete(
 
 def _fixed_design(name: str) -> Study:
     if (study := Study.named(name)).plan:
-        raise UserError(f"{study} is adaptive, and its stopping rule fixes its posts; create a new study.")
+        raise UserError(f"{study} is {study.plan['design']}, which fixes its posts; create a new study.")
     return study

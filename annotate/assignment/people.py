@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import F
 
+from annotate.adaptive.hooks import annotators_changed
 from annotate.assignment.slots import Status, count_surplus, free_slots, lock_annotators, locked, release
 from annotate.models import Annotator, Study
 from annotate.protocols.schema import Protocol
@@ -46,6 +47,7 @@ def reinstate(annotator: Annotator) -> None:
         restored = Status.COUNTED if annotator.kind == Annotator.Kind.MODEL else Status.SURPLUS
         annotator.judgments.filter(status=Status.EXCLUDED).update(status=restored)
         count_surplus(study)
+        annotators_changed(study)
 
 
 def erase(annotator: Annotator) -> None:
@@ -65,3 +67,4 @@ def _withdraw(study: Study, annotator: Annotator, reason: str) -> None:
     annotator.judgments.filter(status__in=(Status.COUNTED, Status.SURPLUS)).update(status=Status.EXCLUDED)
     if annotator.kind == Annotator.Kind.HUMAN:
         free_slots(study, counted)
+        annotators_changed(study)

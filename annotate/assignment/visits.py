@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from annotate.adaptive.hooks import before_dealing
 from annotate.assignment.answering import Answer, fill_lease, save_otherwise
 from annotate.assignment.dealing import deal
 from annotate.assignment.queries import Lease, lock_progress, next_leases, save_progress
@@ -24,6 +25,7 @@ def visit(annotator: Annotator, answer: Answer | None, wanted: int) -> list[Leas
         lock_progress(annotator)
         if answer and not saved:
             save_otherwise(annotator.study, annotator, answer)
+        before_dealing(annotator.study, answer.judgment_id if answer and not saved else None)
         upcoming = _upcoming(annotator, wanted)
         while (
             len(upcoming) < wanted and may_rate(annotator) and deal(annotator.study, annotator, len(upcoming))

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any, Literal, cast
 
+from pydantic_core import to_json
+
+from annotate.adaptive.allocation import judgments_wanted
 from annotate.assignment.slots import locked
 from annotate.items import blinding
 from annotate.items.rounds import Draft, Round, pair_items, single_items
@@ -155,7 +158,12 @@ def _draw(study: Study, protocol: Protocol, offer: Offer, count: int | None) -> 
                 f"{counted(len(offer.posts) - len(posts), 'post')} had no emotion, and stayed out."
             )
     random = Random(study.details["seed"] + study.rounds)
-    chosen = random.sample(posts, min(count or len(posts), len(posts)))
+    if study.plan:
+        from annotate.adaptive.drawing import drawn_posts
+
+        chosen = drawn_posts(study, protocol, posts, count, random, offer.notes)
+    else:
+        chosen = random.sample(posts, min(count or len(posts), len(posts)))
     study.details["offered"] = study.details["posts"] + len(posts)
     study.details["posts"] += len(chosen)
     rounds = [each for rounds in chosen for each in rounds]
@@ -207,8 +215,10 @@ def _rows(
             counts["items"] += 1
             counts["credited"] += len(credits)
         role, wanted = identical if is_identical else task
-        about = (each.source, each.key, each.emotion, each.context)
-        yield (study.pk, role, number, *about, sides, credits, swapped, wanted)
+        if study.plan and wanted:
+            wanted = judgments_wanted(number)
+        shown = to_json(each.context), to_json(sides), to_json(credits)
+        yield (study.pk, role, number, each.source, each.key, each.emotion, *shown, swapped, wanted)
 
 
 def _check_rows(study: Study) -> Iterator[tuple[Any, ...]]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from annotate.adaptive.options import is_adaptive
 from annotate.models import Annotator, Item, Judgment, Revision, Study
 from annotate.protocols.questions import FIRST, TIE
 from annotate.protocols.schema import Side
@@ -64,6 +65,10 @@ def judgment_table(study: Study, *, everything: bool = False, real_names: bool =
     if not study.systems:
         for header in ("system", "post", "emotion"):
             del table.columns[header]
+    if is_adaptive(study):
+        from annotate.adaptive.results import marked
+
+        return marked(study, table, {str(pk): item.round for pk, item in items.items()})
     return table
 
 

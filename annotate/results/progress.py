@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q, Sum
+from django.db.models.functions import Greatest, Least
 
 from annotate.assignment.slots import Status, expiry_line
 from annotate.models import Annotator, Item, Judgment, Study
@@ -48,6 +49,13 @@ def progress_of(study: Study) -> Progress:
     if study.protocol.checks:
         counted -= sum(status == Status.COUNTED for _, _, status, _ in _check_answers(study))
     eligible = tally.pop("eligible")
+    if study.plan:
+        # Second judgments that a closed study never got are not missing.
+        wanted = Least("wanted", 1) if study.state == Study.State.CLOSED else F("wanted")
+        slots = study.items.filter(role=Item.Role.TASK).aggregate(
+            all=Sum(Greatest(wanted, "taken"), default=0)
+        )
+        return Progress(counted, slots["all"], **tally)
     return Progress(
         counted, study.details["items"] * (eligible if study.asks_everyone else study.judgments), **tally
     )

@@ -1,5 +1,6 @@
 """A study's report is the report on its export, so `agree` on that export gives the same result."""
 
+from annotate.adaptive.results import ALLOCATION, sequential_tests
 from annotate.judges.methods import judge_methods
 from annotate.models import Annotator, Study
 from annotate.results.export import judgment_table
@@ -17,7 +18,8 @@ def study_report(study: Study) -> Report:
     removals = _removals(study, people)
     preamble = " ".join([*_design(study), *_safeguards(study, people), *removals, *judge_methods(study)])
     if questions and "counted" in table["status"]:
-        report = judgment_report(table, title=study.name, preamble=preamble, questions=questions)
+        tests = sequential_tests(study)
+        report = judgment_report(table, title=study.name, preamble=preamble, questions=questions, tests=tests)
     else:
         finding = "No judgment counts yet." if questions else "This study asks only for free text; export it."
         report = Report(
@@ -55,6 +57,8 @@ def _design(study: Study) -> list[str]:
         + (", without system names" if study.systems else "")
         + (" and with sides balanced." if protocol.is_pair else "."),
     ]
+    if study.plan:
+        sentences[-1] = ALLOCATION
     if details["normalised"]:
         sentences.append("All systems' text was shown with the same case and spacing.")
     if details["credited"] > details["items"]:

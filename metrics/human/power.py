@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
-from scipy.stats import binom
 
 from metrics.human.coding import Floats
 
@@ -13,6 +12,8 @@ MOST_POSTS = 100_000
 
 def sign_test_power(posts: int, values: Floats, chances: Floats, alpha: float) -> float:
     """Exactly, for differences with these chances: over each likely number of posts that are not ties."""
+    from scipy.stats import binom
+
     win, loss = chances[values > 1e-9].sum(), chances[values < -1e-9].sum()
     decisive = min(win + loss, 1.0)
     counts = np.arange(binom.ppf(1e-7, posts, decisive), binom.ppf(1 - 1e-7, posts, decisive) + 1)

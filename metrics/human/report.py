@@ -84,7 +84,7 @@ def _warn_of_stopping(report: Report, rule: str) -> None:
     report.data["stopping_rule"] = rule
     report.warnings.insert(
         0,
-        f"These judgments come from an adaptive study ({rule}), whose results decided when it stopped. "
+        f"These judgments come from a study ({rule}) whose results decided when it stopped. "
         "Fixed-sample tests do not apply, so none is given, and the intervals here are only descriptive. "
         "Use `evalsite study report` for its comparisons.",
     )

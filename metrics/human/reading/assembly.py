@@ -18,6 +18,9 @@ from metrics.human.reading.pairs import Systems, read_preference, read_sides
 from metrics.human.reading.questions import find_questions, free_emotion_answers, named_columns
 from metrics.human.sign_test import FEWEST_DECISIVE
 
+ADAPTIVE = "adaptive"
+"""How the `design` column starts in the export of such a study."""
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -57,7 +60,8 @@ def read_judgments(table: Table, reading: Reading) -> Read:
     posts, raters = (len(compact(codes[people])[0]) for codes in (judgments.posts, judgments.raters.codes))
     # A handful of posts could establish nothing, so a questionnaire counts each annotator's vote.
     unit = reading.by or ("annotator" if posts < FEWEST_DECISIVE <= raters else "post")
-    return Read(replace(judgments, unit=unit), sheet.warnings, left_out, max(sheet["stopping_rule"].labels))
+    rule = next((label for label in sheet["design"].labels if label.startswith(ADAPTIVE)), "")
+    return Read(replace(judgments, unit=unit), sheet.warnings, left_out, rule)
 
 
 def _one_row_a_judgment(table: Table, reading: Reading) -> Sheet:

@@ -1,7 +1,9 @@
 """The columns of a table of judgments, under the names that people give them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -30,13 +32,15 @@ _OTHER_NAMES = {
     "response_a": "response 1|reply a",
     "response_b": "response 2|reply b",
     "seconds": "duration|time taken|work time in seconds|lead time",
-    "stopping_rule": "",
+    "design": "",
 }
 FIELDS = {name: [*filter(None, others.split("|"))] for name, others in _OTHER_NAMES.items()}
 
+_NAMES = ("item", "rater", "post", "post_id", "judgment")
+"""In these, a full-width digit is the same as a plain one."""
 ID_HEADERS = ("id", "idx", "index", "no", "#", "row", "编号", "序号")
 _NEVER_QUESTIONS = re.compile(
-    r"(comment|note|remark|flag|revision)s?|(reference|context|text)\d*|time(stamp)?|date|split|study|design|order|round"
+    r"(comment|note|remark|flag|revision)s?|(reference|context|text)\d*|time(stamp)?|date|split|study|order|round"
     r"|(created|updated|saved|submitted|answered)(at|on)?|mean|average|avg|median|majority|total|sum|备注|備考"
 )
 
@@ -74,7 +78,10 @@ class Sheet:
         if header not in self:
             return Coded.filled("", len(self))
         if header not in self._coded:
-            self._coded[header] = Coded.of(self.table[header]).relabelled(str.strip).take(self.rows)
+            column = Coded.of(self.table[header]).relabelled(str.strip)
+            if header in _NAMES and not all(map(str.isascii, column.labels)):
+                column = column.relabelled(partial(unicodedata.normalize, "NFKC"))
+            self._coded[header] = column.take(self.rows)
         return self._coded[header]
 
     def __setitem__(self, header: str, column: Coded) -> None:

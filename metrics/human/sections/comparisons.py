@@ -11,7 +11,7 @@ from metrics.human.differences import Differences, differences
 from metrics.human.intervals import signed
 from metrics.human.judgments import Judgments, Question
 from metrics.human.means import one_group
-from metrics.human.sections.phrases import stated_p
+from metrics.human.sections.phrases import ahead_of, stated_p
 from metrics.human.sign_test import FEWEST_DECISIVE, SignTest
 from metrics.significance import ALPHA, holm
 
@@ -114,17 +114,10 @@ def _findings(question: Question, comparisons: list[Comparison], named: Callable
     verb = "is preferred to" if question.kind == "preference" else "is rated above"
     if len(comparisons) == 1:
         return [_only_comparison(comparisons[0], verb, named)]
-    behind: dict[str, list[str]] = {}
-    for comparison in comparisons:
-        if comparison.established:
-            behind.setdefault(comparison.leader_first[0], []).append(comparison.leader_first[1])
-    if not behind:
-        return [
-            f"On {question.name}, no difference between the systems is established. {_caution(comparisons)}"
-        ]
-    leaders = sorted(behind, key=lambda name: -len(behind[name]))
-    clauses = [f"{named(name)} {verb} {listed(map(named, behind[name]))}" for name in leaders[:8]]
-    finding = f"On {question.name}, {'; '.join(clauses)}{'; see the table for more' * (len(leaders) > 8)}."
+    if not (wins := [each.leader_first for each in comparisons if each.established]):
+        caution = _caution(comparisons)
+        return [f"On {question.name}, no difference between the systems is established. {caution}"]
+    finding = f"On {question.name}, {ahead_of([(named(a), named(b)) for a, b in wins], verb)}."
     undecided = [f"{each.a} against {each.b}" for each in comparisons if not each.established]
     return [f"{finding} Not established: {listed(undecided, most=6)}." if undecided else finding]
 

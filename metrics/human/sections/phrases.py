@@ -5,6 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from evalsite.reports.structure import Estimate, ReportTable
+from evalsite.wording import listed
+
+_MOST_CLAUSES = 8
 
 
 def stated(estimate: Estimate, *, percent: bool = False, digits: int = 2) -> str:
@@ -18,6 +21,16 @@ def stated(estimate: Estimate, *, percent: bool = False, digits: int = 2) -> str
 
 def stated_p(p: float) -> str:
     return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def ahead_of(wins: list[tuple[str, str]], verb: str) -> str:
+    """From winners and losers: `C beats A and B; B beats A`."""
+    behind: dict[str, list[str]] = {}
+    for winner, loser in wins:
+        behind.setdefault(winner, []).append(loser)
+    leaders = sorted(behind, key=lambda name: -len(behind[name]))
+    clauses = [f"{name} {verb} {listed(behind[name])}" for name in leaders[:_MOST_CLAUSES]]
+    return "; ".join(clauses + ["the table has more"] * (len(leaders) > _MOST_CLAUSES))
 
 
 def excludes(estimate: Estimate, value: float) -> bool:

@@ -1,0 +1,72 @@
+"""The answers that enter an adaptive study's evidence, read for a few posts at a time."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import connection
+
+from annotate.adaptive.layout import Layout, reach
+from annotate.models import Item, Judgment, Study
+from annotate.protocols.questions import FIRST, TIE, Question
+from metrics.human.coding import Floats, Mask
+
+# This runs under the study's lock, where the ORM would take several times as long as the query.
+_ITEMS_AND_JUDGMENTS = """
+    SELECT i.id, i.round, i.role, i.wanted, i.credits, j.status, j.annotator_id, j.swapped, j.answers
+    FROM annotate_item i LEFT JOIN annotate_judgment j
+        ON j.item_id = i.id AND j.status IN ('leased', 'counted', 'skipped') AND EXISTS (
+            SELECT 1 FROM annotate_annotator a
+            WHERE a.id = j.annotator_id AND a.kind = 'human' AND NOT a.excluded
+        )
+    WHERE i.study_id = %s AND i.role IN ('task', 'identical') AND i.round BETWEEN %s AND %s
+    ORDER BY j.id DESC
+"""
+
+
+@dataclass(frozen=True)
+class Window:
+    differences: Floats
+    """(posts, comparisons)"""
+    awaited: Mask
+    """(posts, arms)"""
+    unoffered: Mask
+    """(posts, arms): retired, in a post that nobody has started. It can be reopened."""
+
+
+def read_window(study: Study, layout: Layout, first: int, last: int) -> Window:
+    """Of an item's judgments, the one that was handed out first enters: not the one that came back first.
+
+    A skipped item leaves a gap. So does a retired one whose post was started without it, since it would
+    now go to another annotator than the rest.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(_ITEMS_AND_JUDGMENTS, (study.pk, first, last))
+        items = {row[0]: row[1:] for row in cursor.fetchall()}.values()
+    started = {row[0] for row in items if row[4]}
+    shape = (last - first + 1, layout.contest.arms)
+    scores, annotators = np.full((*shape, len(layout.questions)), np.nan), np.zeros(shape, np.int64)
+    awaited, unoffered = np.zeros((2, *shape), np.bool_)
+    for round_number, role, wanted, credits, status, annotator, swapped, answers in items:
+        given = json.loads(answers) if status == Judgment.Status.COUNTED else {}
+        values = [_score(question, given.get(question.name), swapped) for question in layout.questions]
+        for credit in json.loads(credits):
+            arm, sign = layout.arm_of[tuple(credit)]
+            place = round_number - first, arm
+            if role == Item.Role.IDENTICAL:
+                scores[place] = 0
+            elif status:
+                scores[place], annotators[place] = [sign * value for value in values], annotator
+                awaited[place] = status == Judgment.Status.LEASED
+            else:
+                unoffered[place] = not wanted and round_number not in started
+                awaited[place] = wanted or unoffered[place]
+    return Window(layout.contest.differences(scores, annotators), awaited, unoffered)
+
+
+def _score(question: Question, answer: str | None, swapped: bool) -> float:
+    if not answer:
+        return np.nan
+    if question.type == "scale":
+        return int(answer) / reach(question)
+    return 0 if answer == TIE else 1 if (answer == FIRST) != bool(swapped) else -1

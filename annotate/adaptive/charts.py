@@ -1,0 +1,85 @@
+"""A comparison's interval against the number of posts, as coordinates for an inline SVG."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from django.db.models.functions import Mod
+
+from annotate.adaptive.layout import Layout, reach
+from annotate.adaptive.looks import current, is_finished, restored
+from annotate.adaptive.models import POSTS_A_LOOK, Look
+from annotate.adaptive.verdicts import Verdict, verdicts, zero_note
+from annotate.models import Study
+from metrics.human.sequential import Sequence
+
+LEFT, RIGHT, MIDDLE, HALF_HEIGHT = 38, 312, 66, 58
+"""In a view box of 320 by 146, which the template's axes share."""
+_MOST_POINTS = 40
+
+
+@dataclass(frozen=True)
+class Chart:
+    verdict: Verdict
+    band: str
+    mean: str
+    margin_top: float
+    margin_height: float
+    settled_x: float | None
+    top: float
+    """The difference at the top of the axis."""
+
+
+def live_context(study: Study) -> dict[str, object]:
+    layout = Layout.of(study)
+    sequence = current(study, layout)
+    drawn = _charts(study, layout, sequence)
+    return {
+        "sequence": sequence,
+        "finished": is_finished(sequence),
+        "settled": sum(chart.verdict.state != "open" for chart in drawn),
+        "questions": [
+            (question, [chart for chart in drawn if chart.verdict.question == question.name])
+            for question in layout.questions
+        ],
+        "arms": [
+            (" and ".join(arm), playing) for arm, playing in zip(layout.arms, sequence.in_play, strict=True)
+        ],
+        "in_play": int(sequence.in_play.sum()),
+        "zero_note": zero_note([chart.verdict for chart in drawn]),
+    }
+
+
+def _charts(study: Study, layout: Layout, now: Sequence) -> list[Chart]:
+    every = max(1, ceil(now.position / POSTS_A_LOOK / _MOST_POINTS))
+    looks = Look.objects.filter(study=study).alias(skipped=Mod("number", every)).filter(skipped=0)
+    history = [*(restored(study, layout, look) for look in [None, *looks.order_by("number")]), now]
+    return [
+        _chart(verdict, history, number, reach(layout.comparisons[number][2]))
+        for number, verdict in enumerate(verdicts(layout, now))
+    ]
+
+
+def _chart(verdict: Verdict, history: list[Sequence], number: int, scale: int) -> Chart:
+    now = history[-1]
+    widest = max(-now.evidence.low[number], now.evidence.high[number], 2 * now.rule.margin)
+    top = 0.5 if widest < 0.4 else 1.0
+
+    def x(position: int) -> float:
+        return round(LEFT + (RIGHT - LEFT) * position / max(now.position, 1), 1)
+
+    def point(position: int, difference: float) -> str:
+        return f"{x(position)},{MIDDLE - HALF_HEIGHT * min(max(difference / top, -1), 1):.1f}"
+
+    moments = [(each.position, each.evidence) for each in history]
+    upper = [point(position, evidence.high[number]) for position, evidence in moments]
+    lower = [point(position, evidence.low[number]) for position, evidence in reversed(moments)]
+    means = [
+        point(position, evidence.total[number] / evidence.posts[number])
+        for position, evidence in moments
+        if evidence.posts[number]
+    ]
+    margin = round(HALF_HEIGHT * now.rule.margin / top, 1)
+    settled_x = x(verdict.settled_at) if verdict.settled_at else None
+    return Chart(
+        verdict, " ".join(upper + lower), " ".join(means), MIDDLE - margin, 2 * margin, settled_x, top * scale
+    )

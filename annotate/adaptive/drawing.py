@@ -1,0 +1,36 @@
+"""The posts of a lean or adaptive study."""
+
+from random import Random
+
+from annotate.adaptive.allocation import balanced_emotions
+from annotate.adaptive.layout import Layout
+from annotate.adaptive.options import DEFAULT_POWER, MOST_POSTS
+from annotate.adaptive.planning import Planner
+from annotate.items.rounds import Round
+from annotate.models import Study
+from annotate.protocols.schema import Protocol
+from evalsite.errors import UserError
+
+
+def drawn_posts(
+    study: Study,
+    protocol: Protocol,
+    posts: list[list[Round]],
+    count: int | None,
+    random: Random,
+    notes: list[str],
+) -> list[list[Round]]:
+    """One emotion for each. Without a `count`, as many posts as the planner advises."""
+    if (count or 0) > MOST_POSTS < len(posts):
+        raise UserError(f"This design takes at most {MOST_POSTS:,} posts; lower --posts.")
+    planner = Planner(Layout(study.systems, protocol), study.plan["margin"], DEFAULT_POWER)
+    design = study.plan["design"]
+    chosen = random.sample(posts, min(count or planner.posts_needed(design) or MOST_POSTS, len(posts)))
+    if (power := planner.power_with(design, len(chosen))) < DEFAULT_POWER:
+        notes.append(
+            "With these posts, the chance of finding a difference of "
+            f"{planner.margin:.0%} of the scale is only "
+            f"about {power:.0%}; `evalsite study plan` shows what more would give."
+        )
+    places = balanced_emotions(([each.emotion for each in rounds] for rounds in chosen), random)
+    return [[rounds[place]] for rounds, place in zip(chosen, places, strict=True)]

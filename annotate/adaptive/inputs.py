@@ -1,0 +1,104 @@
+"""What the planner needs to know of a dataset and of a pilot. It reads no more of a large dataset."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from django.db.models import Count
+
+from annotate.adaptive.layout import Layout, reach
+from annotate.models import Study
+from annotate.protocols.schema import Protocol
+from annotate.results.export import judgment_table
+from evalsite.datasets.stored import runs_named
+from evalsite.emotions import EMODS_EMOTIONS
+from evalsite.errors import UserError
+from evalsite.models import Conversation, Dataset, Response
+from evalsite.tables.headers import spelling
+from evalsite.tables.reading import read_table
+from evalsite.wording import listed
+from metrics.human.power_report import pilot_spreads
+from metrics.human.reading.assembly import Reading, read_judgments
+from metrics.human.reading.columns import FIELDS
+from metrics.human.spread import Spread
+
+_MOST_NUMBERED = 100
+
+
+@dataclass(frozen=True)
+class Supply:
+    systems: list[str]
+    emotions: int
+    """For each post."""
+    has_emotions: bool
+    posts: Callable[[int], int]
+    """How many of so many posts there are."""
+
+    @classmethod
+    def of(
+        cls, data: str | None, protocol: Protocol, systems: list[str] | None, emotions: list[str] | None
+    ) -> "Supply":
+        if data:
+            read = cls._of_conversations if protocol.of_conversations else cls._of_responses
+            return read(Dataset.named(data), systems, emotions)
+        if not systems:
+            raise UserError("Give a dataset with --data, or the number of systems with --systems.")
+        asked = _named(emotions) if emotions else EMODS_EMOTIONS if protocol.shows_emotion else [""]
+        return cls(_named(systems), len(asked) or 1, True, lambda posts: posts)
+
+    @classmethod
+    def _of_responses(
+        cls, dataset: Dataset, systems: list[str] | None, emotions: list[str] | None
+    ) -> "Supply":
+        runs = runs_named(dataset, systems) or runs_named(dataset, None)
+        posts = Response.including_unfinished.filter(run=min(runs, key=lambda run: run.size)).values("post")
+        sample = Response.including_unfinished.filter(run=max(runs, key=lambda run: run.size))
+        first = sample.filter(post=sample.values_list("post", flat=True).first() or 0)
+        asked = list(first.values_list("emotion", flat=True))
+        return cls(
+            list(dict.fromkeys(systems or [run.name for run in runs])),
+            max(min(len(asked), len(emotions or asked)), 1),
+            any(asked),
+            lambda wanted: max(posts.distinct()[:wanted].count(), 1),
+        )
+
+    @classmethod
+    def _of_conversations(cls, dataset: Dataset, systems: list[str] | None, _: list[str] | None) -> "Supply":
+        conversations = Conversation.objects.filter(dataset=dataset).exclude(system="")
+        counts = dict(conversations.values_list("system").annotate(Count("pk")))
+        fewest = min((count for name, count in counts.items() if name in (systems or counts)), default=1)
+        return cls(systems or list(counts), 1, False, lambda wanted: min(wanted, fewest))
+
+
+def _named(typed: list[str]) -> list[str]:
+    """`4` stands for four names."""
+    if len(typed) > 1 or not typed[0].isdecimal():
+        return list(dict.fromkeys(typed))
+    if len(typed[0]) > 3 or int(typed[0]) > _MOST_NUMBERED:
+        raise UserError(f"Plan for at most {_MOST_NUMBERED} systems or emotions.")
+    return list(map(str, range(int(typed[0]))))
+
+
+def read_pilot(pilot: Path | str, layout: Layout) -> tuple[dict[str, Spread], float | None]:
+    """The spread of each question that it shares with the study, and its median seconds a judgment."""
+    table = read_table(pilot, FIELDS) if isinstance(pilot, Path) else judgment_table(Study.named(pilot))
+    judgments, measured = pilot_spreads(read_judgments(table, Reading()))
+    by_name = {spelling(question.name): (question, spread) for question, spread in measured}
+    if len(measured) == len(layout.questions) == 1:
+        by_name = {spelling(layout.questions[0].name): measured[0]}
+    spreads = {}
+    for asked in layout.questions:
+        question, spread = by_name.get(spelling(asked.name), (None, None))
+        if question and spread and question.kind == asked.type:
+            # A pilot may not have used the whole scale.
+            share = min(question.reach / reach(asked), 1.0) ** 2
+            parts = {part: getattr(spread, part) * share for part in ("post", "item", "rater")}
+            spreads[asked.name] = replace(spread, steps=reach(asked), **parts)
+    if not spreads:
+        raise UserError(
+            f"The pilot asks {listed(question.name for question, _ in measured)}, and the protocol "
+            f"{listed(question.name for question in layout.questions)}; give a pilot with the same questions."
+        )
+    timed = judgments.seconds[judgments.seconds > 0]
+    return spreads, float(np.median(timed)) if len(timed) else None

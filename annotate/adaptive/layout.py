@@ -1,0 +1,69 @@
+"""A study's systems and questions, as the arms and comparisons of its sequence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from annotate.adaptive.options import MOST_COMPARISONS
+from annotate.models import Study
+from annotate.protocols.questions import Question
+from annotate.protocols.schema import Protocol
+from evalsite.errors import UserError
+from metrics.human.sequential import Contest
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which arm and which comparison is which."""
+
+    systems: list[str]
+    protocol: Protocol
+
+    def __post_init__(self) -> None:
+        if not self.questions:
+            kind = "preference" if self.protocol.is_pair else "scale"
+            raise UserError(f"This design compares systems on {kind} questions; choose a protocol with one.")
+        if len(self.systems) < 2:
+            raise UserError("This design compares systems; give two or more.")
+        if self.contest.comparisons > MOST_COMPARISONS:
+            raise UserError(
+                f"That makes {self.contest.comparisons:,} comparisons, and "
+                f"this design takes {MOST_COMPARISONS}; "
+                "choose fewer --systems or questions."
+            )
+
+    @classmethod
+    def of(cls, study: Study) -> "Layout":
+        return cls(study.systems, study.protocol)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        kind = "preference" if self.protocol.is_pair else "scale"
+        return [question for question in self.protocol.questions if question.type == kind]
+
+    @cached_property
+    def contest(self) -> Contest:
+        return Contest(len(self.systems), len(self.questions), self.protocol.is_pair)
+
+    @cached_property
+    def comparisons(self) -> list[tuple[str, str, Question]]:
+        return [(a, b, question) for a, b in combinations(self.systems, 2) for question in self.questions]
+
+    @cached_property
+    def arms(self) -> list[tuple[str, ...]]:
+        return list(combinations(self.systems, 2 if self.protocol.is_pair else 1))
+
+    @cached_property
+    def arm_of(self) -> dict[tuple[str, ...], tuple[int, int]]:
+        """From an item's credit to its arm, and -1 if it names the arm's systems the other way round."""
+        turned = {arm[::-1]: (number, -1) for number, arm in enumerate(self.arms)}
+        return turned | {arm: (number, 1) for number, arm in enumerate(self.arms)}
+
+
+def reach(question: Question) -> int:
+    """The largest possible difference. It comes from the protocol, since the answers may not set it."""
+    return (
+        1
+        if question.type == "preference"
+        else max(map(int, question.values)) - min(map(int, question.values))
+    )

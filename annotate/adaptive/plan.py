@@ -1,0 +1,172 @@
+"""`study plan`: the three designs side by side, for a dataset or for a number of systems."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from annotate.actions.create import create as create_study
+from annotate.adaptive.inputs import Supply, read_pilot
+from annotate.adaptive.layout import Layout
+from annotate.adaptive.options import ADAPTIVE, DEFAULT_MARGIN, DEFAULT_POWER, LEAN, MOST_POSTS, Margin
+from annotate.adaptive.planning import CLASSIC, CLASSIC_JUDGMENTS, DEFAULT_SECONDS, DESIGNS, Design, Planner
+from annotate.models import Study
+from annotate.protocols.finding import protocol_names, protocol_source
+from annotate.protocols.reading import parse_protocol
+from evalsite.actions.options import Option
+from evalsite.errors import UserError
+from evalsite.models import Dataset
+from evalsite.reports.structure import Cell, Column, Report, ReportTable
+from evalsite.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class Plan:
+    planner: Planner
+    designs: list[Design]
+
+    @property
+    def aim(self) -> str:
+        layout = self.planner.layout
+        return (
+            f"To find a difference of {100 * self.planner.margin:g}% of the scale between two of "
+            f"{counted(len(layout.systems), 'system')}, on {listed(each.name for each in layout.questions)}"
+        )
+
+    @property
+    def advised(self) -> Design:
+        """The cheapest that has the power, or else the most powerful."""
+        enough = [design for design in self.designs if design.power >= self.planner.power]
+        if enough:
+            return min(enough, key=lambda design: design.expected_judgments)
+        return max(self.designs, key=lambda design: design.power)
+
+    @property
+    def assumptions(self) -> str:
+        planner = self.planner
+        guessed = [each.name for each in planner.layout.questions if each.name not in planner.pilot]
+        source = f"The variance of {listed(guessed)} is assumed; a pilot would measure it." if guessed else ""
+        return (
+            f"{source or 'Variances are from the pilot.'} A judgment takes {planner.seconds:.3g} seconds. An "
+            "adaptive study's expected size is for systems that are each "
+            "one such difference ahead of the next."
+        )
+
+
+def make_plan(
+    data: str | None,
+    protocol: Path | str,
+    systems: list[str] | None,
+    emotions: list[str] | None,
+    margin: float | None,
+    pilot: Path | str | None,
+    power: float = DEFAULT_POWER,
+    seconds: float | None = None,
+) -> Plan:
+    parsed = parse_protocol(
+        protocol_source(protocol), protocol.name if isinstance(protocol, Path) else protocol
+    )
+    supply = Supply.of(data, parsed, systems, emotions)
+    layout = Layout(supply.systems, parsed if supply.has_emotions else parsed.without_emotion())
+    planner = Planner(layout, margin or DEFAULT_MARGIN, power, supply.emotions)
+    spreads, pace = read_pilot(pilot, layout) if pilot else ({}, None)
+    planner = replace(planner, pilot=spreads, seconds=seconds or pace or DEFAULT_SECONDS)
+    needed = {design: planner.posts_needed(design) for design in DESIGNS}
+    available = supply.posts(max(posts or MOST_POSTS for posts in needed.values()))
+    return Plan(planner, [planner.sized(design, posts, available) for design, posts in needed.items()])
+
+
+def creation_options(design: Design, margin: float) -> dict[str, object]:
+    """Of `study create`."""
+    if design.name == CLASSIC:
+        return {"posts": design.posts, "judgments": str(CLASSIC_JUDGMENTS)}
+    return {"posts": design.posts, design.name: True, "margin": margin}
+
+
+def plan(
+    data: Annotated[
+        str | None,
+        Option("The dataset whose responses would be rated.", label="Dataset", choices=Dataset.names),
+    ] = None,
+    protocol: Annotated[
+        Path | str, Option("A preset, a saved protocol or a TOML file.", choices=protocol_names)
+    ] = "content-emotion",
+    systems: Annotated[
+        list[str] | None,
+        Option("By default all of the dataset's. Without a dataset, their names or their number."),
+    ] = None,
+    emotions: Annotated[
+        list[str] | None,
+        Option("Only these intended emotions. Without a dataset, their names or their number."),
+    ] = None,
+    margin: Margin = None,
+    pilot: Annotated[
+        Path | str | None,
+        Option(
+            "A study or a file of judgments with the same questions, for its variances.", choices=Study.names
+        ),
+    ] = None,
+    power: Annotated[
+        float, Option("The chance of finding that difference.", minimum=0.5, maximum=0.99, advanced=True)
+    ] = DEFAULT_POWER,
+    seconds: Annotated[
+        float | None,
+        Option(
+            "For one judgment. By default the pilot's median, or 12.",
+            minimum=0.1,
+            maximum=3600,
+            advanced=True,
+        ),
+    ] = None,
+    create: Annotated[str | None, Option("Also create the study, under this name.", advanced=True)] = None,
+    design: Annotated[
+        Literal["classic", "lean", "adaptive"] | None,
+        Option("The design to create. By default the one advised.", advanced=True),
+    ] = None,
+) -> Report:
+    """Compare the posts, judgments, hours and power of the classic, lean and adaptive designs."""
+    if (create and not data) or (design and not create):
+        raise UserError("To create a study, give its name with --create and its dataset with --data.")
+    made = make_plan(data, protocol, systems, emotions, margin, pilot, power, seconds)
+    report = _report(made)
+    if create and data:
+        chosen = next(each for each in made.designs if each.name == (design or made.advised.name))
+        options = creation_options(chosen, made.planner.margin)
+        outcome = create_study(create, data, protocol, systems=systems, emotions=emotions, **options)  # type: ignore[arg-type]
+        report.findings.insert(0, outcome.message)
+    return report
+
+
+def _report(made: Plan) -> Report:
+    advised, designs = made.advised, made.designs
+    finding = (
+        f"{made.aim}, choose the {advised.name} design: {counted(advised.posts, 'post')}, about "
+        f"{advised.expected_judgments:,} judgments and {advised.hours:.1f} "
+        f"hours, for a power of {advised.power:.2f}."
+    )
+    others = (
+        f"The {ADAPTIVE} design can also show that two systems are equal, and may be looked at any time. The "
+        f"{LEAN} design has a known cost. Only the {CLASSIC} one has three judgments of every response."
+    )
+    warnings = [
+        f"The {design.name} design needs "
+        f"{f'{design.posts_needed:,}' if design.posts_needed else 'more'} posts "
+        f"and can have {design.posts:,}, so its power is {design.power:.2f}."
+        for design in designs
+        if design.power < made.planner.power
+    ]
+    headers = (
+        "Design",
+        "Posts",
+        "Emotions a post",
+        "Judgments an item",
+        "Judgments at most",
+        "Judgments expected",
+        "Hours",
+    )
+    columns = [*(Column(header, digits=1) for header in headers), Column("Power", digits=2)]
+    rows: list[list[Cell]] = [
+        [value for key, value in asdict(design).items() if key != "posts_needed"] for design in designs
+    ]
+    table = ReportTable("designs", "Designs", columns, rows, made.assumptions)
+    data = {"designs": list(map(asdict, designs)), "advised": advised.name, "margin": made.planner.margin}
+    return Report("Study plan", [finding, others], warnings, [table], data=data)

@@ -1,0 +1,162 @@
+"""An adaptive study's part of the report and of the export."""
+
+from dataclasses import asdict
+from functools import partial
+from itertools import compress
+from math import isfinite
+
+from annotate.adaptive.layout import Layout
+from annotate.adaptive.looks import current, is_finished
+from annotate.adaptive.options import ADAPTIVE, is_adaptive
+from annotate.adaptive.verdicts import Verdict, verdicts, zero_note
+from annotate.models import Study
+from evalsite.reports.structure import Cell, Column, IntervalPlot, Report, ReportTable
+from evalsite.tables.table import Table
+from evalsite.wording import counted, listed
+from metrics.human.report import Tests
+from metrics.human.sections.phrases import ahead_of
+from metrics.human.sequential import Sequence
+from metrics.significance import ALPHA
+
+ALLOCATION = (
+    "Each post was asked with one emotion, and one annotator judged every system's response to it, mixed in "
+    "with other posts' and without system names. A random tenth of the posts went to a second annotator."
+)
+
+
+def marked(study: Study, table: Table, rounds: dict[str, int]) -> Table:
+    """Adds the stopping rule, and drops what was credited to a retired system merely for being identical.
+
+    Past its retirement, those would be its only judgments, and no fair sample. `rounds` is by item.
+    """
+    layout = Layout.of(study)
+    retired_at = current(study, layout).retired_at.tolist()
+    credits = zip(
+        *(table[name] for name in (("system_a", "system_b") if study.protocol.is_pair else ("system",))),
+        strict=True,
+    )
+    needed = [
+        not rounds[item] or rounds[item] <= retired_at[layout.arm_of[credit][0]]
+        for item, credit in zip(table["item"], credits, strict=True)
+    ]
+    has_row = set(compress(table["judgment"], needed))
+    kept = [
+        is_needed or (judgment not in has_row and status != "identical")
+        for is_needed, judgment, status in zip(needed, table["judgment"], table["status"], strict=True)
+    ]
+    rule = f"{ADAPTIVE}: margin {study.plan['margin']:g}, level {ALPHA}, at most {study.rounds} posts"
+    columns = {name: list(compress(cells, kept)) for name, cells in table.columns.items()}
+    return Table(table.name, columns | {"design": [rule] * sum(kept)})
+
+
+def sequential_tests(study: Study) -> Tests | None:
+    if not is_adaptive(study):
+        return None
+    layout = Layout.of(study)
+    sequence = current(study, layout)
+    return Tests(partial(_add_comparisons, layout, sequence), _stopping_rule(sequence))
+
+
+def standing(sequence: Sequence) -> str:
+    count, still_open = sequence.rule.comparisons, int((sequence.settled_at == 0).sum())
+    posts = f"{sequence.position:,} of at most {counted(sequence.rule.posts, 'post')}"
+    if sequence.is_settled:
+        return f"Every comparison was settled after {posts}."
+    if is_finished(sequence):
+        return (
+            f"All {sequence.position:,} posts were used, with {still_open} "
+            f"of {counted(count, 'comparison')} open."
+        )
+    return f"After {posts}, {still_open} of {counted(count, 'comparison')} remained open."
+
+
+def _stopping_rule(sequence: Sequence) -> str:
+    rule = sequence.rule
+    return (
+        "The study was adaptive. Posts were analysed in an order drawn beforehand, using each item's first "
+        "judgment, and only ratings by one annotator were subtracted. "
+        "Each comparison had a betting confidence "
+        "sequence (Waudby-Smith and Ramdas 2024), which is valid at any stopping time. It was settled as a "
+        f"difference by Holm's procedure over all {counted(rule.comparisons, 'comparison')} "
+        f"at the {rule.alpha} "
+        "level, or as equal once its Bonferroni interval lay within "
+        f"{100 * rule.margin:g}% of the scale on both "
+        f"sides. A {'pair' if sequence.contest.paired else 'system'} was retired once its comparisons were "
+        f"settled, and the study was to stop when all were, or after {counted(rule.posts, 'post')}. "
+        f"{standing(sequence)} Other figures are descriptive, and not adjusted for stopping."
+    )
+
+
+def _add_comparisons(layout: Layout, sequence: Sequence, report: Report) -> None:
+    by_question = {
+        question.name: [each for each in verdicts(layout, sequence) if each.question == question.name]
+        for question in layout.questions
+    }
+    results = [each for own in by_question.values() for each in own]
+    report.findings[:0] = [*(_finding(name, own) for name, own in by_question.items()), standing(sequence)]
+    report.warnings.append(
+        "This study is adaptive: rely on its comparisons. Systems may "
+        "have been judged on different numbers of "
+        "posts, and the intervals of means, shares and ranks are not adjusted for stopping."
+    )
+    report.data["comparisons"] += [
+        asdict(each) | {"difference": each.difference, "established": each.state == "better"}
+        for each in results
+    ]
+    report.data["stopping_rule"] = asdict(sequence.rule) | {
+        "posts_used": sequence.position,
+        "finished": is_finished(sequence),
+        "retired": [
+            {"systems": list(arm), "after_post": int(post)}
+            for arm, post in zip(layout.arms, sequence.retired_at, strict=True)
+            if isfinite(post)
+        ],
+    }
+    report.tables.insert(0, _table(results))
+    panels = {
+        name: {f"{each.a} − {each.b}": each.difference for each in own} for name, own in by_question.items()
+    }
+    report.figures.insert(0, IntervalPlot("differences", "Differences, valid at any stopping time", panels))
+
+
+def _finding(question: str, results: list[Verdict]) -> str:
+    def pairs(state: str) -> list[str]:
+        return [f"{each.a} against {each.b}" for each in results if each.state == state]
+
+    wins = [(each.leader, each.b if each.leader == each.a else each.a) for each in results if each.leader]
+    sentences = [f"On {question}, {ahead_of(wins, 'is better than') or 'no difference is established'}."]
+    if equal := pairs("equal"):
+        sentences.append(f"Equal within {results[0].margin:g}: {listed(equal, most=6)}.")
+    if still_open := pairs("open"):
+        sentences.append(
+            f"Open, so neither different nor equal is established: {listed(still_open, most=6)}."
+        )
+    return " ".join(sentences)
+
+
+def _table(results: list[Verdict]) -> ReportTable:
+    columns = [
+        *map(Column, ("Question", "A", "B", "State", "A less B", "n", "Settled at post")),
+        Column("p", style="p", digits=4),
+        Column("p (Holm)", style="p", digits=4),
+    ]
+    rows: list[list[Cell]] = [
+        [
+            each.question,
+            each.a,
+            each.b,
+            each.words,
+            each.difference,
+            each.difference.n,
+            each.settled_at,
+            each.p,
+            each.p_holm,
+        ]
+        for each in results
+    ]
+    note = (
+        "n counts posts. The intervals hold together, and they and the "
+        "p-values are valid whenever one looks. "
+        f"Stopping early makes a difference look a little larger. {zero_note(results)}"
+    )
+    return ReportTable("comparisons", "Sequential comparisons", columns, rows, note.strip())

@@ -1,0 +1,78 @@
+"""Retiring, reopening and closing, as the evidence says. Call these with the study locked."""
+
+from collections import defaultdict
+
+from annotate.adaptive.allocation import judgments_wanted
+from annotate.adaptive.layout import Layout
+from annotate.adaptive.looks import catching_up, is_finished, store, stored
+from annotate.adaptive.models import Look
+from annotate.assignment.slots import Status, release, set_wanted
+from annotate.models import Annotator, Item, Judgment, Study
+from metrics.human.sequential import Sequence
+
+_IDS_AT_ONCE = 10_000
+
+
+def steer(study: Study) -> None:
+    """Before a hand is dealt, so that nobody is given what is settled."""
+    _follow_evidence(study, Layout.of(study), replayed=False)
+
+
+def replay(study: Study, first_round: int) -> None:
+    """After answers from this round on have changed. A study that had closed itself may open again."""
+    layout = Layout.of(study)
+    had_finished = is_finished(stored(study, layout))
+    forgotten, _ = Look.objects.filter(study=study, position__gte=first_round).delete()
+    sequence = _follow_evidence(study, layout, replayed=bool(forgotten))
+    if had_finished and not is_finished(sequence) and study.state == Study.State.CLOSED:
+        _set_state(study, Study.State.OPEN)
+
+
+def _follow_evidence(study: Study, layout: Layout, *, replayed: bool) -> Sequence:
+    sequence = stored(study, layout)
+    start, in_play, stuck = sequence.position, sequence.in_play, False
+    for window, taken in catching_up(study, layout, sequence):
+        if taken:
+            store(study, sequence)
+        stuck = bool((window.unoffered[taken:] & sequence.in_play).any())
+    if replayed or stuck or (in_play != sequence.in_play).any():
+        _offer_what_is_needed(study, layout, sequence, start)
+    if study.state == Study.State.OPEN and is_finished(sequence) and not _awaits_agreement(study, sequence):
+        release(study, study.annotators.all())
+        _set_state(study, Study.State.CLOSED)
+    return sequence
+
+
+def _offer_what_is_needed(study: Study, layout: Layout, sequence: Sequence, after: int) -> None:
+    """A post that was started is never reopened in part, since another annotator would get that part."""
+    items = study.items.filter(role=Item.Role.TASK, round__gt=after)
+    rows = list(items.values_list("pk", "round", "credits", "wanted", "taken"))
+    started = {round_number for _, round_number, _, _, taken in rows if taken}
+    retired_at, changes = sequence.retired_at.tolist(), defaultdict(list)
+    for pk, round_number, credits, wanted, _ in rows:
+        needed = any(retired_at[layout.arm_of[tuple(credit)][0]] >= round_number for credit in credits)
+        if wanted and not needed:
+            changes[0].append(pk)
+        elif needed and not wanted and round_number > sequence.position and round_number not in started:
+            changes[judgments_wanted(round_number)].append(pk)
+    for wanted, ids in changes.items():
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            set_wanted(study, Item.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE]), wanted)
+
+
+def _awaits_agreement(study: Study, sequence: Sequence) -> bool:
+    """Whether most second judgments are still missing, and somebody was invited who could give them."""
+    left = (Annotator.State.DECLINED, Annotator.State.SCREENED_OUT)
+    people = study.annotators.filter(kind=Annotator.Kind.HUMAN, excluded=False).exclude(state__in=left)
+    if people.count() < 2:
+        return False
+    doubled = study.items.filter(role=Item.Role.TASK, round__lte=sequence.position, wanted__gt=1)
+    given = Judgment.objects.filter(
+        item__in=doubled, annotator__in=people, status__in=(Status.COUNTED, Status.SKIPPED)
+    )
+    return given.count() < 1.5 * doubled.count()
+
+
+def _set_state(study: Study, state: str) -> None:
+    study.state = state
+    study.save(update_fields=["state"])

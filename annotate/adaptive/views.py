@@ -1,0 +1,69 @@
+"""The live page and the planner. Each loads numpy only when it is first asked for."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from annotate.adaptive.options import is_adaptive
+from annotate.models import Study
+from annotate.researcher.live import version_of
+from annotate.results.progress import progress_of
+from evalsite.actions.forms import ActionForm
+from evalsite.actions.registry import actions
+from evalsite.errors import UserError
+
+_ABOUT = {
+    "classic": "Every emotion of each post, three judgments an item. Needs the fewest posts.",
+    "lean": "One emotion a post, one judgment an item. Its size is fixed.",
+    "adaptive": "As lean, but it stops what is settled, can show equality, and may be watched.",
+}
+_KEPT_FROM_FORM = ("name", "data", "protocol", "systems", "emotions", "draft", "normalise", "seed", "pilot")
+
+
+def comparisons(request: HttpRequest, name: str) -> HttpResponse:
+    """The live page. It is fetched again and again, and sent only if it has changed."""
+    study = get_object_or_404(Study, name=name)
+    if not is_adaptive(study):
+        raise Http404
+    if (version := version_of(study)) == request.GET.get("version"):
+        return HttpResponse(status=204)
+    from annotate.adaptive.charts import live_context
+
+    context = {"study": study, "version": version, "progress": progress_of(study), **live_context(study)}
+    return render(request, "annotate/adaptive/comparisons.html", context)
+
+
+def planner(request: HttpRequest) -> HttpResponse:
+    """The panel beside the study form, which sends its fields here as they change."""
+    query = request.GET.copy()
+    query.setdefault("protocol", "content-emotion")
+    form = ActionForm(actions()["study plan"], query)
+    context: dict[str, object] = {"pilots": Study.names(), "pilot": query.get("pilot", "")}
+    if not form.is_valid():
+        context["problem"] = next(iter(form.errors.values()))[0]
+    elif form.options.get("data"):
+        try:
+            context |= _designs(form.options, {key: query[key] for key in _KEPT_FROM_FORM if query.get(key)})
+        except UserError as error:
+            context["problem"] = str(error)
+    return render(request, "annotate/adaptive/planner.html", context)
+
+
+def _designs(options: dict[str, Any], kept: dict[str, Any]) -> dict[str, object]:
+    from annotate.adaptive.plan import creation_options, make_plan
+
+    given = (options.get(name) for name in ("data", "protocol", "systems", "emotions", "margin", "pilot"))
+    plan = make_plan(*given)  # type: ignore[arg-type]
+    form = reverse("action", args=["study-create"])
+    cards = [
+        (
+            design,
+            _ABOUT[design.name],
+            f"{form}?{urlencode(kept | creation_options(design, plan.planner.margin))}",
+        )
+        for design in plan.designs
+    ]
+    return {"plan": plan, "cards": cards}

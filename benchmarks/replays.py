@@ -1,0 +1,83 @@
+"""One study with simulated timing, dealt and stopped by the product's own code, without its database."""
+
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from annotate.adaptive.allocation import judgments_wanted
+from annotate.assignment.order import HAND, Candidate, choose_rounds, shuffled
+from metrics.human.coding import Floats, Mask
+from metrics.human.sequential import Contest, Sequence
+
+PACES = (1.0, 1.2, 1.5, 2.0, 3.0)
+"""The time that each of five annotators takes for an item."""
+ON_SCREEN = 2
+"""Items that a browser holds, and that are answered even if they are retired meanwhile."""
+_LOOKAHEAD = 32
+
+
+@dataclass
+class Replay:
+    sequence: Sequence
+    judgments: int
+
+
+def replay(contest: Contest, answers: Floats, margin: float, random: Random) -> Replay:
+    """`answers` (annotators, posts, arms, questions) is what each would say; NaN where there is no item."""
+    posts = answers.shape[1]
+    sequence, study = Sequence.start(contest, posts, margin), _Study(~np.isnan(answers[0, ..., 0]))
+    clocks = dict.fromkeys(range(len(PACES)), 0.0)
+    while clocks:
+        annotator = min(clocks, key=clocks.__getitem__)
+        now, ahead = (
+            clocks[annotator],
+            np.arange(sequence.position, min(sequence.position + _LOOKAHEAD, posts)),
+        )
+        first = study.annotators[0, ahead]
+        scores = answers[first, ahead[:, None], np.arange(contest.arms)]
+        awaited = study.exists[ahead] & (study.done_at[0, ahead] > now)
+        before = sequence.in_play
+        sequence.advance(contest.differences(scores, first), awaited)
+        if (before != sequence.in_play).any():
+            study.retire(before & ~sequence.in_play, sequence.position, now)
+        if (finish := study.deal(annotator, now, random)) > now:
+            clocks[annotator] = finish
+        elif not len(ahead) or sequence.position <= ahead[-1]:
+            del clocks[annotator]
+    return Replay(sequence, int(np.isfinite(study.done_at).sum()))
+
+
+class _Study:
+    """Each item's two slots: who holds them, and when they will have answered."""
+
+    def __init__(self, exists: Mask) -> None:
+        self.exists = exists
+        self.annotators = np.full((2, *exists.shape), -1)
+        self.done_at = np.full((2, *exists.shape), np.inf)
+        self._free = exists * np.array([judgments_wanted(post + 1) for post in range(len(exists))])[:, None]
+
+    def deal(self, annotator: int, now: float, random: Random) -> float:
+        """Returns when the hand will be finished."""
+        arms = self.exists.shape[1]
+        is_open = (self._free > 0) & (self.annotators[0] != annotator)
+        rounds = [
+            [
+                Candidate(post * arms + arm, post)
+                for arm, wanted in enumerate(is_open[post].tolist())
+                if wanted
+            ]
+            for post in np.flatnonzero(is_open.any(axis=1))[:HAND].tolist()
+        ]
+        for item in shuffled(choose_rounds(rounds, None, self._free.size), random):
+            place, now = divmod(item.id, arms), now + PACES[annotator]
+            slot = int(self.annotators[0][place] >= 0)
+            self.annotators[slot][place], self.done_at[slot][place] = annotator, now
+            self._free[place] -= 1
+        return now
+
+    def retire(self, arms: Mask, position: int, now: float) -> None:
+        self._free[position:, arms] = 0
+        unsent = self.done_at > now + ON_SCREEN * np.take(PACES, self.annotators)
+        unsent[:, :position] = False
+        self.done_at[unsent & arms] = np.inf
