@@ -1,6 +1,6 @@
 """Accuracy and training time of the classifiers, beside a linear SVM on the same split.
 
-    python -m benchmarks.classifiers dailydialog nlpcc/six_classes.csv [--presets default,bilstm] [--minutes 1]
+    python -m benchmarks.classifiers dailydialog nlpcc/six_classes.csv [--presets default,bilstm]
 
 The SVM is scikit-learn's, on tf-idf of word 1-2-grams (English) or character 1-2-grams (Chinese), with the
 C that is best on the validation sentences. Its time is that of one fit with its features.

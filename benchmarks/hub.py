@@ -60,15 +60,18 @@ def main() -> None:
     ours = hub_classifier(options.model, options.emotions.split(",") if options.emotions else test.emotions)
     found, seconds, cpu = timed(ours.probabilities, texts)
     expected, peer_seconds, peer_cpu = timed(pipeline_judge(ours), texts)
-    print(
-        "| Model | Texts | pipeline, s | evalsite, s | Ratio | Ratio of CPU time | Target | Same label | Largest gap |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
-    print(
-        f"| {options.model} | {len(texts)} | {peer_seconds:.1f} | {seconds:.1f} | {peer_seconds / seconds:.1f}x "
-        f"| {peer_cpu / cpu:.1f}x | {TARGET}x | {np.sum(found.argmax(1) == expected.argmax(1))} "
-        f"| {np.abs(found - expected).max():.0e} |"
-    )
+    results = {
+        "Texts": len(texts),
+        "pipeline, seconds": f"{peer_seconds:.1f}",
+        "evalsite, seconds": f"{seconds:.1f}",
+        f"Ratio (target {TARGET}x)": f"{peer_seconds / seconds:.1f}x",
+        "Ratio of CPU time": f"{peer_cpu / cpu:.1f}x",
+        "Texts with the same label": np.sum(found.argmax(axis=1) == expected.argmax(axis=1)),
+        "Largest gap in a probability": f"{np.abs(found - expected).max():.0e}",
+    }
+    print(f"| | {options.model} |\n|---|--:|")
+    for name, value in results.items():
+        print(f"| {name} | {value} |")
 
 
 if __name__ == "__main__":

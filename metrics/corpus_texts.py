@@ -63,6 +63,14 @@ def predicted_examples(dataset: Dataset) -> Examples:
     return Examples([row[0] for row in rows], [row[1] for row in rows])
 
 
+def training_rows(dataset: Dataset) -> int:
+    return sum(sum(dataset.counts[table].get(Split.TRAIN, {}).values()) for table in ("pairs", "labelled"))
+
+
+def is_mostly_labelled(dataset: Dataset, given: Examples) -> bool:
+    return len(given) >= min(training_rows(dataset), MOST_ROWS) / 2
+
+
 def lacks_labels(dataset: Dataset, *columns: str) -> bool:
     """Whether some reference or sentence has nothing in any of these columns."""
     empty = dict.fromkeys(columns, "")

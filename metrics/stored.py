@@ -99,7 +99,7 @@ def labeller_of(dataset: Dataset) -> TrainedModel | None:
 
 
 def labelling_credit(classifier: TrainedModel) -> str:
-    automatic = ", which learnt from seed words and emoji" if classifier.details["automatic"] else ""
+    automatic = ", which learnt from automatic labels (seed words)" if classifier.details["automatic"] else ""
     return f"the classifier {classifier.name}{automatic}"
 
 

@@ -1,66 +1,28 @@
 """Training and storing a classifier, a lexicon or word vectors. Each leaves a `summary` in its details."""
 
-import hashlib
+from itertools import chain
 from pathlib import Path
 
-from evalsite.datasets.corpus import store_predictions
 from evalsite.datasets.splits import ensure_splits
 from evalsite.errors import UserError
-from evalsite.language import LANGUAGE_NAMES, detect_language
+from evalsite.language import detect_language
 from evalsite.models import Dataset, TrainedModel
-from evalsite.models.datasets import Split
 from evalsite.wording import counted, listed
 from metrics import vectors
 from metrics.corpus_texts import (
-    MOST_ROWS,
     given_examples,
+    is_mostly_labelled,
     language_of,
-    material_of,
     predicted_examples,
     training_texts,
 )
-from metrics.emotion.classifier import TrainedClassifier, load_classifier, predict
-from metrics.emotion.learning import Material, learn_classifier
 from metrics.emotion.lexicon import Lexicon, read_lexicon
-from metrics.emotion.presets import preset_name
-from metrics.stored import labelling_credit, new_model, record_use
+from metrics.labelling import ensure_labels, train_classifier
+from metrics.reuse import file_digest, training_state
+from metrics.stored import new_model
 from metrics.tokens import words
 
-
-def train_classifier(
-    name: str,
-    dataset: Dataset,
-    preset: str | None = None,
-    minutes: float | None = None,
-    seed: int = 0,
-    material: Material | None = None,
-) -> TrainedModel:
-    """`material` spares reading the dataset again."""
-    preset = preset_name(preset)
-    with new_model(name, "classifier", dataset) as model:
-        classifier = learn_classifier(material or material_of(dataset), preset, minutes, seed)
-        classifier.save(model.path)
-        model.details = classifier.description() | {
-            "seed": seed,
-            "learnt_from": training_state("classifier", dataset),
-            "accuracy": classifier.accuracy,
-            "held_out": classifier.held_out,
-            "signature": classifier.signature,
-            "summary": _classifier_summary(name, classifier),
-        }
-    return model
-
-
-def _classifier_summary(name: str, classifier: TrainedClassifier) -> str:
-    learnt = (
-        f"The classifier {name} learnt {listed(classifier.emotions)} "
-        f"from {counted(classifier.trained_on, 'sentence')}"
-    )
-    learnt += ", labelled automatically by seed words and emoji." if classifier.automatic else "."
-    if not classifier.held_out:
-        return f"{learnt} There were too few to hold any out, so its accuracy is unknown."
-    measure = "agreement with that rule" if classifier.automatic else "accuracy"
-    return f"{learnt} Its {measure} is {classifier.accuracy:.3f} on {classifier.held_out:,} held-out ones."
+__all__ = ["train_classifier", "train_lexicon", "train_vectors"]
 
 
 def train_lexicon(
@@ -69,38 +31,32 @@ def train_lexicon(
     """Section 3.6 on the dataset's labels, which are made if there are none. Or an external lexicon."""
     with new_model(name, "lexicon", dataset) as model:
         if file:
-            lexicon, source, automatic = read_lexicon(file), f"from {file.name}", False
+            lexicon, source = read_lexicon(file), f"from {file.name}"
+            language = detect_language(list(chain.from_iterable(lexicon.words.values())))
         else:
-            lexicon, source, automatic = _induced(_required(dataset), seed)
+            lexicon, source = _induced(dataset := _required(dataset), seed)
+            language = language_of(dataset)
         lexicon.save(model.path)
         sizes = listed(f"{len(found):,} for {emotion}" for emotion, found in lexicon.words.items())
-        model.details = {
-            "language": detect_language([word for found in lexicon.words.values() for word in found])
-            if file or not dataset
-            else dataset.language,
-            "lexicon_emotions": list(lexicon.words),
-            "file": file_digest(file),
-            "learnt_from": dataset and training_state("lexicon", dataset),
-            "automatic": automatic,
+        has = f"It has these numbers of words: {sizes}." if sizes else "It is empty; it needs more sentences."
+        model.details = _origin("lexicon", dataset, file) | {
+            "language": language,
             "signature": lexicon.signature,
-            "summary": f"The lexicon {name} has {'words' if sizes else 'no words'} {source}"
-            + (f": {sizes}." if sizes else "; it needs more labelled sentences."),
+            "summary": f"The lexicon {name} comes {source}. {has}",
         }
     return model
 
 
-def _induced(dataset: Dataset, seed: int) -> tuple[Lexicon, str, bool]:
+def _induced(dataset: Dataset, seed: int) -> tuple[Lexicon, str]:
     from metrics.emotion.induction import induce_lexicon
-    from metrics.parts import ensure_labels
 
     ensure_splits(dataset)
-    examples, source, labeller = given_examples(dataset, Split.TRAIN), "its given labels", None
-    if len(examples) < min(_training_rows(dataset), MOST_ROWS) / 2:
-        training_texts(dataset)
-        labeller = ensure_labels(dataset)
-        examples, source = examples + predicted_examples(dataset), f"the labels of {dataset.labelled_by}"
-    lexicon = induce_lexicon(examples, language_of(dataset), seed)
-    return lexicon, f"learnt from {dataset} and {source}", bool(labeller and labeller.details["automatic"])
+    examples, labels = given_examples(dataset, "train"), "its given labels"
+    if not is_mostly_labelled(dataset, examples) and ensure_labels(dataset):
+        examples, labels = examples + predicted_examples(dataset), f"the labels of {dataset.labelled_by}"
+    if not len(examples):
+        raise UserError(f"{dataset} has no training texts; import some with --split train.")
+    return induce_lexicon(examples, language_of(dataset), seed), f"from {dataset}, by {labels}"
 
 
 def train_vectors(
@@ -115,11 +71,9 @@ def train_vectors(
             sentences = words(training_texts(dataset), language_of(dataset)).lists()
             found, source = vectors.train_vectors(sentences, dimensions, seed), f"trained on {dataset}"
         found.save(model.path)
-        model.details = {
+        model.details = _origin("vectors", dataset, file) | {
             "language": dataset.language if dataset else detect_language(found.words),
             "dimensions": found.dimensions,
-            "file": file_digest(file),
-            "learnt_from": dataset and training_state("vectors", dataset),
             "signature": found.signature,
             "summary": f"{name} has vectors of {found.dimensions} dimensions for "
             f"{counted(len(found.words), 'word')}, {source}.",
@@ -127,42 +81,8 @@ def train_vectors(
     return model
 
 
-def label_dataset(dataset: Dataset, model: TrainedModel) -> int:
-    """Sets `predicted_emotion`, and returns for how many texts."""
-    check_language(model, dataset)
-    classifier = load_classifier(model.path)
-    # First, so that labels never exist without the record that keeps this classifier from judging them.
-    record_use(model, "labelling", dataset)
-    return store_predictions(dataset, lambda texts: predict(classifier, texts), labelling_credit(model))
-
-
-def check_language(model: TrainedModel, dataset: Dataset) -> None:
-    if (known := model.details["language"]) != dataset.language:
-        raise UserError(
-            f"{model} is for {LANGUAGE_NAMES[known]} and {dataset} is in {LANGUAGE_NAMES[dataset.language]}; "
-            "choose one for that language."
-        )
-
-
-def training_state(kind: str, dataset: Dataset) -> str:
-    """Changes when training this kind of model again would give another one."""
-    rows = _training_rows(dataset)
-    labeller = dataset.labelled_by if kind == "lexicon" and dataset.counts["predicted"] >= rows / 2 else ""
-    return f"{rows} {labeller}"
-
-
-def _training_rows(dataset: Dataset) -> int:
-    return sum(sum(dataset.counts[table].get(Split.TRAIN, {}).values()) for table in ("pairs", "labelled"))
-
-
-def file_digest(file: Path | None) -> str:
-    if file is None:
-        return ""
-    try:
-        with file.open("rb") as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()
-    except OSError as error:
-        raise UserError(f"Cannot read {file} ({error.strerror}); check the name.") from error
+def _origin(kind: str, dataset: Dataset | None, file: Path | None) -> dict[str, str | int]:
+    return {"file": file_digest(file), "learnt_from": training_state(kind, dataset) if dataset else ""}
 
 
 def _required(dataset: Dataset | None) -> Dataset:

@@ -32,7 +32,7 @@ def classifiers(
     from metrics.emotion.accuracy_report import accuracy_report
     from metrics.emotion.classifier import load_classifier
     from metrics.emotion.learning import with_held_out
-    from metrics.training import check_language
+    from metrics.reuse import check_language
 
     dataset = Dataset.named(name)
     own = dataset.trained_models.filter(kind="classifier").order_by("created")

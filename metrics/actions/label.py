@@ -27,8 +27,7 @@ def label(
     from evalsite.datasets.exporting import export
     from evalsite.tables.table import Table
     from metrics.corpus_texts import lacks_labels
-    from metrics.parts import own_guide
-    from metrics.training import label_dataset
+    from metrics.labelling import label_dataset, own_guide
 
     dataset = Dataset.named(name)
     output = Output(Table, output=Path(file).expanduser().absolute()) if file else None

@@ -90,6 +90,6 @@ def _labels(model: Any) -> list[str]:
 
 
 def _alternatives(emotions: Sequence[str]) -> list[str]:
-    """Neutral is always a choice, and so are the paper's six beside a lone emotion, or any text would pass."""
+    """Neutral is always a choice. A lone emotion gets the paper's six as rivals, or most texts pass."""
     others = EMODS_EMOTIONS if len(set(emotions) - {NEUTRAL}) < 2 else (NEUTRAL,)
     return list(dict.fromkeys([*emotions, *others]))

@@ -51,7 +51,8 @@ def test_the_default_predicts_without_torch_or_scipy(material, tmp_path):
     learn_classifier(material).save(tmp_path)
     code = (
         "import pathlib, sys; from metrics.emotion.classifier import *; "
-        "print(*predict(load_classifier(pathlib.Path(sys.argv[1])), ['a party']), {'torch', 'scipy'} & {*sys.modules})"
+        "print(*predict(load_classifier(pathlib.Path(sys.argv[1])), ['a party']), "
+        "{'torch', 'scipy'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "joy set()\n"
 

@@ -61,7 +61,7 @@ def test_a_corpus_without_labels_gets_automatic_ones_and_says_so(unlabelled):
     assert set(Post.objects.filter(reference__contains="glad").values_list("predicted_emotion")) == {("joy",)}
     assert not Post.objects.exclude(emotion="").exists()
     texts = [unlabelled.labelled_by, *(model.details["summary"] for model in TrainedModel.objects.all())]
-    assert len(texts) == 4 and all("seed words and emoji" in text for text in texts)
+    assert len(texts) == 4 and all("automatic" in text for text in texts)
     assert "automatic" in classifiers("chat").warnings[0]
 
 
@@ -73,6 +73,14 @@ def test_labelled_sentences_of_another_dataset_give_the_guide_and_the_judge(unla
     )
     assert unlabelled.labelled_by == "the classifier source-guide"
     assert scoring_defaults(unlabelled).judge == "source-judge"
+
+
+def test_labels_imported_later_replace_the_automatic_guide(unlabelled, imported, material):
+    assert guide_for(unlabelled).details["automatic"]
+    grown = imported(
+        "chat", ["text", "emotion"], zip(material.train.texts, material.train.labels, strict=True)
+    )
+    assert not guide_for(grown).details["automatic"] and scoring_defaults(grown).judge == "chat-judge-2"
 
 
 def test_parts_are_built_again_only_after_more_training_rows_come(labelled, imported, material):
