@@ -9,6 +9,7 @@ from itertools import count
 
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
+from evalsite.tables.headers import spelling
 from evalsite.tables.reading import without_cycle_collection
 from evalsite.tables.table import Table
 from evalsite.wording import listed, quoted
@@ -43,6 +44,20 @@ SPLIT_NAMES = {
     "val": "valid",
     "dev": "valid",
     "test": "test",
+}
+_REMARKS = {
+    "note",
+    "notes",
+    "remark",
+    "remarks",
+    "comment",
+    "comments",
+    "date",
+    "topic",
+    "category",
+    "备注",
+    "備考",
+    "メモ",
 }
 UNNAMED = ""
 """The system of responses in a table without a `system` column."""
@@ -118,11 +133,13 @@ def system_names(table: Table) -> list[str]:
 
 
 def _system_columns(table: Table) -> list[str]:
-    """In a wide sheet, each unknown column of text. Numbers are ratings or row numbers."""
+    """In a wide sheet, each unknown column of text but the remarks. Numbers are ratings or row numbers."""
     columns = [
         header
         for header, cells in table.columns.items()
-        if header not in FIELDS and not all(map(_is_number_or_empty, cells))
+        if header not in FIELDS
+        and spelling(header) not in _REMARKS
+        and not all(map(_is_number_or_empty, cells))
     ]
     if not columns or "system" in table or not ("post" in table or "reference" in table):
         table.require("post", "response")

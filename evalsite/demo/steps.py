@@ -8,7 +8,7 @@ from evalsite.jobs.chains import Step
 DATASET = "chitchat"
 STUDY = "demo"
 SCORED_POSTS = 200
-MOST_MINUTES = 1.5
+MOST_MINUTES = 2.5
 """For each generator. It matters only on a slow machine, where training would take longer."""
 RATED_POSTS = 5
 """Few enough that two people can rate the same responses, and see their agreement, within minutes."""

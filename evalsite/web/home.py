@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from evalsite.actions.forms import offered_actions
 from evalsite.models import Dataset, Job, Worker
 
-RECENT = 12
+RECENT = 15
 _FILE_TOOLS = ("score", "agree", "power")
 
 
