@@ -26,9 +26,13 @@ def work_folder(*names: object) -> Path:
 @contextmanager
 def alone_in(folder: Path) -> Iterator[None]:
     """Waits for any other process that is making the same thing."""
-    progress.report("Waiting for another process with the same name")
-    with lock(f"work-{folder.name}"):
-        progress.report("Starting")
+    turn = lock(f"work-{folder.name}")
+    try:
+        held = turn.acquire(blocking=False)
+    except TimeoutError:
+        progress.report("Waiting for another process with the same name")
+        held = turn.acquire()
+    with held:
         yield
 
 

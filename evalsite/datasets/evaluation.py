@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -28,15 +29,19 @@ class EvaluationPost:
 
 
 class TrainingPairs(Container[tuple[str, str]]):
-    """The post and reference of each of a dataset's training pairs."""
+    """The post and reference of each of a dataset's training pairs, case and spacing aside."""
 
     def __init__(self, dataset: Dataset) -> None:
         rows = Post.objects.filter(dataset=dataset, split=Split.TRAIN).values_list("text", "reference")
-        self._hashes = np.sort(np.fromiter(map(hash, rows.iterator(10_000)), np.int64))
+        self._hashes = np.sort(np.fromiter(map(_hash, rows.iterator(10_000)), np.int64))
 
-    def __contains__(self, pair: object) -> bool:
-        at = self._hashes.searchsorted(hash(pair))
-        return bool(at < len(self._hashes) and self._hashes[at] == hash(pair))
+    def __contains__(self, pair: Any) -> bool:
+        at = self._hashes.searchsorted(wanted := _hash(pair))
+        return bool(at < len(self._hashes) and self._hashes[at] == wanted)
+
+
+def _hash(pair: tuple[str, str]) -> int:
+    return hash("".join("\0".join(pair).lower().split()))
 
 
 def evaluation_posts(

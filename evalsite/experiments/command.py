@@ -23,9 +23,9 @@ def experiment(
     steps = read_steps(file, set_ or ())
     entries: list[Entry] = []
     changed = False
-    for position, step in enumerate(steps, 1):
+    for step in steps:
         entries.append(entry := Entry(step, entries))
-        heading = f"[{position}/{len(steps)}] {step}"
+        heading = f"[step {step.number} of {steps[-1].number}] {step}"
         if entry.is_finished and not again and (step.stores or not changed):
             click.echo(f"{heading}: finished earlier", err=not dry_run)
             continue

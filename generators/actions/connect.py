@@ -9,7 +9,7 @@ from evalsite.tables.text import read_lines
 from generators.hosted.connecting import Connection, connect_system
 from generators.hosted.endpoint import Endpoint, base_url, check_key_variable
 from generators.hosted.model import Sampling
-from generators.hosted.prompts import DEFAULT_TEMPLATE, Prompt
+from generators.hosted.prompts import INSTRUCTION, Prompt
 
 _OURS = ("messages", "model", "stream", "n")
 
@@ -44,6 +44,9 @@ def connect(
     retries: Annotated[
         int, Option("How often a request is repeated.", minimum=0, maximum=100)
     ] = Endpoint.retries,
+    earlier_turns: Annotated[
+        int, Option("The most turns before the post to send; 0 for none.", minimum=0, maximum=1000)
+    ] = Prompt.earlier_turns,
     no_trial: Annotated[bool, Option("Do not send a trial request.")] = False,
 ) -> Outcome:
     """Register a chat model as a system: one on a server, or one that transformers loads.
@@ -51,7 +54,7 @@ def connect(
     The key is read from its variable whenever it is needed, and is never stored.
     """
     check_name(name)
-    prompt = _prompt(template, template_file, system_prompt)
+    prompt = _prompt(template, template_file, system_prompt, earlier_turns)
     sampling = Sampling(temperature, top_p, max_tokens)
     if hub and not (url or model or key_env or extra):
         folder = Path(hub).expanduser()
@@ -70,12 +73,15 @@ def connect(
     )
 
 
-def _prompt(template: str | None, file: Path | None, system_prompt: str | None) -> Prompt:
+def _prompt(template: str | None, file: Path | None, system_prompt: str | None, earlier_turns: int) -> Prompt:
     if template and file:
         raise UserError("Give --template or --template-file, not both.")
-    prompt = Prompt(
-        "\n".join(read_lines(file)).strip() if file else template or DEFAULT_TEMPLATE, system_prompt or ""
-    )
+    if file:
+        template = "\n".join(read_lines(file)).strip()
+    if template is None:
+        prompt = Prompt("{post}", system_prompt or INSTRUCTION, earlier_turns)
+    else:
+        prompt = Prompt(template, system_prompt or "", earlier_turns)
     prompt.check()
     return prompt
 

@@ -12,7 +12,7 @@ from evalsite.actions.options import Outcome
 from evalsite.errors import UserError
 from evalsite.models import TrainedModel
 from evalsite.systems import Request, Status
-from evalsite.wording import quoted
+from evalsite.wording import counted, quoted
 from generators.hosted.model import Sampling
 from generators.hosted.prompts import Prompt
 from generators.kinds import KINDS
@@ -64,7 +64,10 @@ class Connection:
         prompt = f"Its prompt template was {_literal(self.prompt.template)}"
         if self.prompt.system_prompt:
             prompt += f", after the system prompt {_literal(self.prompt.system_prompt)}"
-        return {"model": model, "methods": f"{name} is {model} ({settings}). {prompt}."}
+        turns = f"It was given up to {counted(self.prompt.earlier_turns, 'turn')} before the post"
+        if not self.prompt.earlier_turns:
+            turns = "It was given no turn before the post"
+        return {"model": model, "methods": f"{name} is {model} ({settings}). {prompt}. {turns}."}
 
 
 def _literal(value: Any) -> str:

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from evalsite.errors import UserError
 from evalsite.systems import Messages, Request
 
-DEFAULT_TEMPLATE = """\
-Write the next turn of a chat between two people, in one or two short sentences and in their language.
-The reply must express this emotion: {emotion}.
-Give only the reply.
-
-{context}
-A: {post}"""
+INSTRUCTION = """\
+You are a person in a casual chat. Reply in one or two short sentences, in the language of the chat.
+Your reply must express this emotion: {emotion}."""
+"""The system prompt, where the researcher gives no prompt of their own."""
 LONGEST_TEMPLATE = 20_000
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -21,8 +18,10 @@ _FIELDS = ("post", "context", "emotion")
 
 @dataclass(frozen=True)
 class Prompt:
-    template: str = DEFAULT_TEMPLATE
+    template: str = "{post}"
     system_prompt: str = ""
+    earlier_turns: int = 12
+    """At most so many are sent."""
 
     def check(self) -> None:
         if len(self.template) + len(self.system_prompt) > LONGEST_TEMPLATE:
@@ -39,14 +38,21 @@ class Prompt:
     def takes_emotion(self) -> bool:
         return "{emotion}" in self.template + self.system_prompt
 
+    @property
+    def places_context(self) -> bool:
+        """Otherwise the earlier turns are messages of their own."""
+        return "{context}" in self.template + self.system_prompt
+
     def messages(self, request: Request) -> Messages:
+        turns = request.context[max(0, len(request.context) - self.earlier_turns) :]
         # The post is A's, so the turn before it is B's.
-        turns = [
-            f"{'AB'[(len(request.context) - at) % 2]}: {text}" for at, text in enumerate(request.context)
-        ]
-        values = {"post": request.post, "context": "\n".join(turns), "emotion": request.emotion}
-        system, user = (_filled(text, values) for text in (self.system_prompt, self.template))
-        return [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": user}]
+        context = "\n".join(f"{'AB'[(len(turns) - at) % 2]}: {text}" for at, text in enumerate(turns))
+        values = {"post": request.post, "context": context, "emotion": request.emotion}
+        system = _filled(self.system_prompt, values)
+        # Many chat models insist that the user speaks first.
+        said = [*(() if self.places_context else turns[len(turns) % 2 :]), _filled(self.template, values)]
+        chat = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(said)]
+        return [{"role": "system", "content": system}, *chat] if system else chat
 
 
 def _filled(template: str, values: dict[str, str]) -> str:

@@ -39,7 +39,7 @@ def model(request: HttpRequest, name: str) -> HttpResponse:
         "time": timedelta(seconds=round(details.get("seconds", 0))),
         "parts": [(role, part, part in stored) for role, part in details.get("parts", {}).items()],
         "settings": [(key.replace("_", " "), _shown(value)) for key, value in details.get("settings", ())],
-        "measurements": [(key.replace("_", " "), _shown(value)) for key, value in _measurements(details)],
+        "measurements": [(key, _shown(value)) for key, value in _measurements(details)],
         "log": log_panel(model.path),
         "lexicon": _lexicon(model),
         "runs": Run.objects.filter(system=model).select_related("dataset").order_by("pk"),

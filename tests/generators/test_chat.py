@@ -29,7 +29,7 @@ def test_a_reply_with_line_breaks_is_still_one_line(chat, server):
     server.answer = lambda call: completion("one\ntwo")
     do("connect", "llm", server.url, "m")
     assert chat("llm", b"hi\nho\n").out == "one two\none two\n"
-    assert "hi" not in server.calls[-1].prompt.split("\n\n")[-1]
+    assert server.calls[-1].body["messages"][1:] == [{"role": "user", "content": "ho"}]
 
 
 def test_every_emotion_with_explanations(chat):

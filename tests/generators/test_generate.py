@@ -57,7 +57,7 @@ def test_a_mistake_stores_nothing(options, advice):
 
 
 def test_training_pairs_are_not_answered_unless_that_is_asked_for(tmp_path):
-    seen = [(f"tell me about topic{n} {n}", f"how wonderful topic{n}", "joy") for n in (0, 3, 6)]
+    seen = [(f"Tell me about topic{n} {n}", f"how  wonderful topic{n}", "joy") for n in (0, 3, 6)]
     do("import", "talk", [write_table(tmp_path / "test.csv", "post response emotion", seen)])
     assert "12 responses" in do("generate", "random", "talk").message
     assert "15 responses" in do("generate", "random", "talk", include_seen=True, as_="all").message

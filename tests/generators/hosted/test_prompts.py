@@ -15,6 +15,14 @@ def test_a_post_stays_text():
     ]
 
 
+@pytest.mark.parametrize(("most", "sent"), [(12, "bcd"), (2, "bcd"), (1, "d"), (0, "d")])
+def test_earlier_turns_are_messages_that_start_with_the_user(most, sent):
+    messages = Prompt(earlier_turns=most).messages(Request("d", context="abc"))
+    assert [tuple(each.values()) for each in messages] == list(
+        zip(["user", "assistant", "user"], sent, strict=False)
+    )
+
+
 def test_a_line_with_nothing_to_say_is_left_out():
     prompt = Prompt("Feel {emotion}.\nBefore: {context}\nSay: {post}", "Be {emotion}.")
     assert prompt.messages(Request("hi")) == [{"role": "user", "content": "Say: hi"}]
