@@ -37,7 +37,7 @@ def label(
     count = label_dataset(dataset, model)
     notes = [f"Labelled {counted(count, 'text')} of {dataset} with {dataset.labelled_by}."]
     if kept := count - dataset.counts["predicted"]:
-        notes.append(f"The given labels of {kept:,} of them stay in force.")
+        notes.append(f"For the {kept:,} with a given label, that label stays in force.")
     if output:
         output.write(export(name, "pairs" if dataset.counts["posts"] else "sentences"))
         notes.append(f"Wrote {output.output}.")

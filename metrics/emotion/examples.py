@@ -37,6 +37,10 @@ class Examples:
         places = {emotion: place for place, emotion in enumerate(emotions)}
         return np.array([places.get(label, -1) for label in self.labels], np.int64)
 
+    def one_hot(self, emotions: Sequence[str]) -> NDArray[np.bool_]:
+        marks: NDArray[np.bool_] = self.columns(emotions)[:, None] == np.arange(len(emotions))
+        return marks
+
     def parts(self, count: int, purpose: bytes) -> NDArray[np.int64]:
         """A part for each text, by its content alone: repeats of a text stay together, in any import."""
         spellings = ("".join(fold(text).split()).encode(errors="replace") for text in self.texts)
@@ -69,3 +73,19 @@ class Lesson:
     seed: int = 0
     deadline: float = float("inf")
     """On the clock of `time.monotonic`."""
+
+    def truth(self) -> NDArray[np.bool_]:
+        """(training sentences, emotions)"""
+        return self.train.one_hot(self.emotions)
+
+    def best_biases(self, valid_scores: np.ndarray, factors: Sequence[float]) -> np.ndarray:
+        """The multiple of the emotions' log shares that, added to these scores, gets the most right."""
+        shares, wanted = (
+            np.log(self.truth().mean(axis=0), dtype=np.float32),
+            self.valid.columns(self.emotions),
+        )
+        best = max(
+            factors, key=lambda factor: np.sum((valid_scores + factor * shares).argmax(axis=1) == wanted)
+        )
+        biases: np.ndarray = best * shares
+        return biases

@@ -24,7 +24,7 @@ def induce_lexicon(examples: Examples, language: Language, seed: int = 0) -> Lex
     )  # A repeat is no new evidence.
     examples = Examples([text for text, _ in distinct], [label for _, label in distinct])
     emotions = examples.emotions
-    truth = np.eye(len(emotions), dtype=bool)[examples.columns(emotions)]
+    truth = examples.one_hot(emotions)
     sentences = read_sentences(examples.texts, language)
     if not sentences.words or len(emotions) < 2:
         return Lexicon({})

@@ -22,8 +22,8 @@ _WEIGHT_VARIANCE = 2.0
 _BIAS_FEATURE = 0.3
 _STEPS = 60
 _PRIOR_COUNT = 4
-_LEANINGS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
-"""How far the default may lean from the emotions' real shares (0) towards equal shares (1)."""
+_LEANINGS = (0.0, -0.1, -0.2, -0.3, -0.4, -0.5)
+"""How far the default may lean from the emotions' real shares (0) towards equal shares (-1)."""
 
 
 class NgramScorer:
@@ -48,7 +48,7 @@ class NgramScorer:
 
     @classmethod
     def learn(cls, lesson: Lesson) -> Self:
-        truth = np.eye(len(lesson.emotions), dtype=np.float32)[lesson.train.columns(lesson.emotions)]
+        truth = lesson.truth().astype(np.float32)
         matrix, buckets, scales = _design(lesson, truth)
         shares = truth.mean(axis=0)
         # Half of the way to equal shares comes from weighting sentences, and the rest from the biases.
@@ -56,16 +56,11 @@ class NgramScorer:
         weights, biases = _fit(matrix, truth, truth @ shares**-weighting, lesson.deadline)
         arrays = {"buckets": buckets, "scales": scales, "weights": weights, "biases": biases}
         scorer = cls(lesson.language, [], arrays)
-        biases -= (1 - weighting if lesson.equal_priors else scorer._best_leaning(lesson, shares)) * np.log(
-            shares
-        )
+        if lesson.equal_priors:
+            biases -= (1 - weighting) * np.log(shares)
+        else:
+            biases += lesson.best_biases(scorer.scores(lesson.valid.texts), _LEANINGS)
         return scorer
-
-    def _best_leaning(self, lesson: Lesson, shares: np.ndarray) -> float:
-        scores, truth = self.scores(lesson.valid.texts), lesson.valid.columns(lesson.emotions)
-        return max(
-            _LEANINGS, key=lambda leaning: np.sum((scores - leaning * np.log(shares)).argmax(1) == truth)
-        )
 
 
 def _distinct_features(texts: Sequence[str], language: Language) -> tuple[np.ndarray, np.ndarray]:

@@ -31,9 +31,8 @@ PRESETS = {
 
 
 def preset_name(typed: str | None) -> str:
-    """`Bi-LSTM` is `bilstm`, which is also the paper's choice."""
-    name = (typed or "default").lower().replace("-", "").replace("_", "")
-    name = {"paper": "bilstm", "lexiconbased": "lexicon"}.get(name, name)
+    """The paper labels its corpus with the Bi-LSTM."""
+    name = "bilstm" if typed == "paper" else typed or "default"
     if name not in PRESETS:
-        raise UserError(f"A classifier has no preset {quoted(typed or '')}; choose {listed(PRESETS, 'or')}.")
+        raise UserError(f"A classifier has no preset {quoted(name)}; choose {listed(PRESETS, 'or')}.")
     return name

@@ -40,6 +40,7 @@ _EPOCHS = 8
 _BATCH = 512
 _RATE = 0.5
 _LEAST_GAIN = 0.002
+_BIAS_FACTORS = (0.5, 0.25, 1.0, 1.5, 2.0, 3.0, 5.0)
 
 
 def entry_for(word: str, language: Language) -> str | None:
@@ -133,11 +134,10 @@ class WordWeights:
     @classmethod
     def learn(cls, lesson: Lesson) -> Self:
         sentences = read_sentences(lesson.train.texts, lesson.language)
-        truth = np.eye(len(lesson.emotions), dtype=bool)[lesson.train.columns(lesson.emotions)]
-        weights = learn_weights(sentences, truth, lesson.seed, lesson.deadline)
-        return cls(
-            lesson.language, sentences.words, {"weights": weights, "biases": np.log(truth.mean(axis=0))}
-        )
+        weights = learn_weights(sentences, lesson.truth(), lesson.seed, lesson.deadline)
+        scorer = cls(lesson.language, sentences.words, {"weights": weights, "biases": np.zeros(1)})
+        scorer.arrays["biases"] = lesson.best_biases(scorer.scores(lesson.valid.texts), _BIAS_FACTORS)
+        return scorer
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         sentences = read_sentences(texts, self.language)

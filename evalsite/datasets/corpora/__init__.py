@@ -4,7 +4,5 @@ A module has `recognises(path, opening) -> bool`, where `opening` is the file's 
 and `read(path, reading) -> (table, notes)`. MELD, CPED and NLPCC's CSV are plain tables and need none.
 """
 
-CORPORA = tuple(
-    f"{__name__}.{module}"
-    for module in ("dailydialog", "chitchat", "goemotions", "nlpcc", "weibo_pairs", "turn_lists", "lccc")
-)
+_MODULES = ("dailydialog", "chitchat", "goemotions", "nlpcc", "weibo_pairs", "turn_lists", "lccc", "lexicons")
+CORPORA = tuple(f"{__name__}.{module}" for module in _MODULES)

@@ -161,6 +161,7 @@ def test_chitchat_hides_who_sent_a_message(read):
         ("other.zip", zipped({"a.csv": "text\na\n"}), "unpack it"),
         ("train.tsv", "Fine\t1\tedaaaa1\nOdd\t28\tedaaaa2\n", "row 2: expected a text, ids from 0 to 27"),
         ("a.xml", "<a>\n<weibo></a>", "row 2: this is not valid XML"),
+        ("nrc.txt", "able\tanger\t0\nable\tanticipation\t0\n", "is a lexicon; store it with"),
         ("a.xml", "<a/>", "none of NLPCC's"),
         ("a.json", '[[["a", 0], ["b", 1]], [["a", 0]]]', "row 2: expected"),
         ("a.json", '[[["a", 0], ["b", 7]]]', "the emotion is the number 7"),

@@ -104,8 +104,8 @@ def test_a_newer_format_is_refused(tmp_path):
         load_classifier(tmp_path)
 
 
-def test_presets_are_found_as_the_paper_spells_them():
-    assert [*map(preset_name, ["Bi-LSTM", "Lexicon-based", None])] == ["bilstm", "lexicon", "default"]
+def test_the_papers_preset_is_the_bilstm():
+    assert [*map(preset_name, ["paper", "lexicon", None])] == ["bilstm", "lexicon", "default"]
     with pytest.raises(UserError, match="no preset 'bert'"):
         preset_name("bert")
 

@@ -103,7 +103,7 @@ def test_label_keeps_given_labels_and_writes_both(labelled, imported, tmp_path):
     outcome = label("mixed", "mine", str(tmp_path / "out.csv"))
     rows = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
     assert [(row["emotion"], row["predicted_emotion"]) for row in rows] == [("anger", "joy"), ("", "anger")]
-    assert "Labelled 2 texts" in outcome.message and "given labels of 1" in outcome.message
+    assert "Labelled 2 texts" in outcome.message and "the 1 with a given label" in outcome.message
 
 
 def test_a_classifier_of_another_language_is_refused(labelled, imported):
