@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.adaptive_load import throughput
 from benchmarks.replays import replay
 from benchmarks.savings_scenarios import Scenario, emods, emods_preferences, pandalm, usr
 from benchmarks.simulated_raters import Variances
@@ -115,7 +116,9 @@ def main() -> None:
             )
             for share in (0.0, 0.1, 0.4)
         ]
-    print(json.dumps({"scenarios": scenarios, "sensitivity": sensitivity}, indent=2))
+    print(
+        json.dumps({"scenarios": scenarios, "sensitivity": sensitivity, "throughput": throughput()}, indent=2)
+    )
 
 
 if __name__ == "__main__":

@@ -10,11 +10,10 @@ from annotate.adaptive.layout import Layout
 from annotate.adaptive.models import POSTS_A_LOOK, Look
 from annotate.models import Study
 from metrics.human.betting import Evidence
-from metrics.human.coding import Floats
 from metrics.human.sequential import Sequence
 
 
-def _parts(sequence: Sequence) -> list[Floats]:
+def _parts(sequence: Sequence) -> list[np.ndarray]:
     return [*(getattr(sequence.evidence, field.name) for field in fields(Evidence)), sequence.settled_at]
 
 

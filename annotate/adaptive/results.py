@@ -157,6 +157,7 @@ def _table(results: list[Verdict]) -> ReportTable:
     note = (
         "n counts posts. The intervals hold together, and they and the "
         "p-values are valid whenever one looks. "
-        f"Stopping early makes a difference look a little larger. {zero_note(results)}"
+        "A higher rating counts as better. Stopping early makes a difference look a little larger. "
+        f"{zero_note(results)}"
     )
     return ReportTable("comparisons", "Sequential comparisons", columns, rows, note.strip())

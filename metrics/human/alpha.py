@@ -47,7 +47,7 @@ def krippendorff_alpha(ratings: Ratings, level: Level) -> Estimate:
         statistic,
         1 - disagreement * (total - 1) / total,
         (by_item - (within - sizes * observed)) / (total * expected),
-        chance=1 - shares @ shares,
+        chance=1 - float(shares @ shares),
         largest_step=step / (total * expected),
     )
 

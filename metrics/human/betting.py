@@ -64,7 +64,8 @@ class Evidence:
     def none(cls, rule: Rule) -> "Evidence":
         count = rule.comparisons
         wealth = np.zeros((count, 2, len(rule.candidates)))
-        return cls(*np.zeros((3, count)), wealth, np.zeros((count, 2)), np.full((count, 2), -1.0))
+        posts, total, squares = np.zeros((3, count))
+        return cls(posts, total, squares, wealth, np.zeros((count, 2)), np.full((count, 2), -1.0))
 
     def __getitem__(self, moment: int) -> "Evidence":
         return Evidence(*(getattr(self, field.name)[moment] for field in fields(self)))
@@ -114,7 +115,7 @@ class Evidence:
         return found * np.sign(self.peak[..., 0] - self.peak[..., 1])
 
     def within_margin(self, rule: Rule) -> Mask:
-        return (self.bounds >= -rule.margin).all(axis=-1)
+        return (self.low >= -rule.margin) & (self.high <= rule.margin)
 
     def settled(self, rule: Rule) -> Mask:
         """Once true, true for good."""

@@ -40,7 +40,7 @@ def strengths(wins: Floats) -> Floats:
         gradient = (wins - games * chances).sum(-1) + _PRIOR_GAMES * (0.5 - against_average)
         curvature = games * chances * (1 - chances)
         diagonal = curvature.sum(-1) + _PRIOR_GAMES * against_average * (1 - against_average)
-        step = np.linalg.solve(diagonal[..., None] * np.eye(theta.shape[-1]) - curvature, gradient[..., None])
+        step = np.linalg.solve(diagonal[..., None] * np.eye(wins.shape[-1]) - curvature, gradient[..., None])
         theta += step[..., 0] / np.fmax(np.abs(step).max(-2), 1)
         if np.abs(step).max() < 1e-9:
             break

@@ -67,4 +67,4 @@ def _of_preferences(judgments: Judgments, question: Question) -> Iterator[Differ
     keys, values = _means(pairs * span + judgments.units[rows], for_lower, judgments.weights(rows))
     present, starts = np.unique(keys // span, return_index=True)
     for pair, start, end in zip(present.tolist(), starts, [*starts[1:], len(keys)], strict=False):
-        yield Differences(*divmod(pair, count), values[start:end], keys[start:end] % span)
+        yield Differences(pair // count, pair % count, values[start:end], keys[start:end] % span)

@@ -65,8 +65,8 @@ class Clusters:
         bounds: tuple[float, float],
         *,
         reason: str = "no judgments",
-        chance: ArrayLike = 1.0,
-        headroom: ArrayLike = 0.0,
+        chance: float | Floats = 1.0,
+        headroom: float = 0.0,
     ) -> list[Estimate]:
         """An estimate for each group; a NaN value is undefined, for the `reason` given.
 

@@ -1,5 +1,6 @@
 """The steps from a table to `Judgments`, in order."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -114,7 +115,7 @@ def _judgments(sheet: Sheet, reading: Reading) -> Judgments:
         by_model=by_model,
     )
     # A model is asked in both orders, and those are not duplicates.
-    order = by_model * (1 + np.where(sides == -1, systems.second, systems.first) + 1)
+    order = by_model * (np.where(sides == -1, systems.second, systems.first) + 1)
     if not constant_within(items, systems.first):
         judgments = _facing_one_way(judgments)
     judgments = judgments.take(answered)
@@ -146,7 +147,8 @@ def _lengths(sheet: Sheet) -> Floats:
     def characters(header: str) -> Floats:
         if header not in sheet:
             return np.full(len(sheet), np.nan)
-        return np.array(list(map(len, sheet[header].labels)), np.float64)[sheet[header].codes]
+        lengths = [len(unicodedata.normalize("NFC", text)) for text in sheet[header].labels]
+        return np.array(lengths, np.float64)[sheet[header].codes]
 
     return (
         characters("response_a") - characters("response_b") if "system_a" in sheet else characters("response")

@@ -1,5 +1,7 @@
 """The share of each answer, and the test of a vote: the results of a questionnaire."""
 
+from typing import Any
+
 import numpy as np
 
 from evalsite.reports.structure import Cell, Column, Estimate, Report, ReportTable
@@ -24,8 +26,8 @@ def add_answers(report: Report, judgments: Judgments) -> None:
     rows: list[list[Cell]] = []
     for question in judgments.of_kind(*kinds):
         result = report.data.setdefault("answers", {})[question.name] = _summary(judgments, question)
-        report.findings.append(_finding(question, *result.values()))
-        mean, shares = result.values()
+        mean, shares = result["mean"], result["shares"]
+        report.findings.append(_finding(question, mean, shares))
         rows += [[question.name, "mean", mean, ""]] if mean else []
         rows += [[question.name, label, "", share] for label, share in shares.items()]
     if rows:
@@ -34,7 +36,7 @@ def add_answers(report: Report, judgments: Judgments) -> None:
     _add_votes(report, judgments, judgments.of_kind(*kinds))
 
 
-def _summary(judgments: Judgments, question: Question) -> dict:
+def _summary(judgments: Judgments, question: Question) -> dict[str, Any]:
     rows = question.answered & judgments.made
     group = judgments.together(rows)
     options = enumerate(question.labels if question.discrete else ())
@@ -60,7 +62,7 @@ def _add_votes(report: Report, judgments: Judgments, questions: list[Question]) 
     votes = []
     for question in questions:
         sides = [code for code, label in enumerate(question.labels) if label != "tie"]
-        if len(sides) != 2:
+        if len(sides) != 2 or (question.kind == "scale" and question.scale != (0, 1)):
             continue
         rows = question.answered & judgments.made
         signs = (question.answers[rows] == sides[1]) * 1.0 - (question.answers[rows] == sides[0])

@@ -111,7 +111,11 @@ def _biases(result: dict[str, Any]) -> list[str]:
 
 
 def _results(judges: dict[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:
-    return [(name, *each) for name, judge in judges.items() for each in judge["questions"].items()]
+    return [
+        (name, question, result)
+        for name, judge in judges.items()
+        for question, result in judge["questions"].items()
+    ]
 
 
 def _agreement_table(judges: dict[str, Any]) -> ReportTable:

@@ -19,7 +19,7 @@ Matrix = dict[str, dict[str, dict[str, Estimate]]]
 def add_preferences(report: Report, judgments: Judgments) -> None:
     if not judgments.paired:
         return
-    if not (questions := judgments.of_kind("preference")) and not _has_words(judgments):
+    if not (questions := judgments.of_kind("preference")) and _has_numbers_only(judgments):
         report.warnings.append(
             "No column says a, b or tie, so no system is ranked. If numbers stand for those, give them in "
             "that order, such as --preference-codes 1,2,0."
@@ -29,14 +29,14 @@ def add_preferences(report: Report, judgments: Judgments) -> None:
         if not rows.any():
             continue
         met = judgments.take(rows)
-        result = report.data.setdefault("preferences", {})[question.name] = {}
+        result = report.data.setdefault("preferences", {}).setdefault(question.name, {})
         own = next(each for each in met.questions if each.name == question.name)
         _add_matrix(report, result, met, own, number)
         _add_ranking(report, result, met, own, number)
 
 
-def _has_words(judgments: Judgments) -> bool:
-    return any(question.labels == ["no", "yes"] for question in judgments.questions)
+def _has_numbers_only(judgments: Judgments) -> bool:
+    return all(question.labels[-1].isdigit() for question in judgments.questions)
 
 
 def _from_both_sides(
