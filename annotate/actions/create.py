@@ -2,7 +2,8 @@ from pathlib import Path
 from typing import Annotated
 
 from annotate.adaptive.options import Margin, chosen_plan, described
-from annotate.items.building import Normalise, choose_rounds, name_taken, new_seed, store_study
+from annotate.items.building import name_taken, store_study
+from annotate.items.choosing import Normalise, choose_rounds, new_seed
 from annotate.models import EVERYONE, Study
 from annotate.protocols.finding import protocol_names, protocol_source
 from annotate.protocols.reading import parse_protocol

@@ -5,7 +5,7 @@ from typing import Annotated
 from annotate.actions.create import judgment_count, summary
 from annotate.actions.options import StudyName
 from annotate.assignment.slots import count_surplus, locked, release, set_wanted
-from annotate.items.building import add_posts, clone_study, discard
+from annotate.items.building import BUILDING, add_posts, clone_study, discard
 from annotate.models import Item, Study
 from evalsite.actions.options import Option, Outcome
 from evalsite.errors import UserError
@@ -72,7 +72,7 @@ def top_up(
         raise UserError(f"{study} {has} already; a top-up cannot lower that.")
     if posts:
         add_posts(study, posts)
-    with lock("building-studies"), locked(study.pk) as study:
+    with lock(BUILDING), locked(study.pk) as study:
         if wanted > study.judgments:
             study.judgments = wanted
             study.save(update_fields=["judgments"])
@@ -87,7 +87,7 @@ def delete(
     study = Study.named(name)
     if confirm != study.name:
         raise UserError(f"To delete {study} and its judgments for good, confirm it with its name.")
-    with lock("building-studies"):
+    with lock(BUILDING):
         with locked(study.pk) as study:
             _set_state(study, State.BUILDING, "")
         discard(study)

@@ -23,7 +23,7 @@ from annotate.models import Annotator, CrowdLink, Study
 COOKIE = "participant"
 MAX_PARTICIPANTS = 50_000
 _COOKIE_SECONDS = 90 * 24 * 3600
-_PARTICIPANT_ID = re.compile(r"[\w.@-]{1,100}", re.ASCII)
+_PARTICIPANT_ID = re.compile(r"\w[\w.@-]{0,99}", re.ASCII)
 
 
 # Another site's form arrives without the cookie, which is SameSite, and so registers nobody.

@@ -78,7 +78,11 @@ def _practice(request: HttpRequest, annotator: Annotator, screen: Screen) -> Htt
             answers = posted_answers(request.POST, screen.protocol)
         except Invalid:
             notice = screen.say["invalid"]
-    feedback = answers and {"is_right": known.accepts(answers), "explanation": screen.text(known.explanation)}
+    feedback = (
+        None
+        if answers is None
+        else {"is_right": known.accepts(answers), "explanation": screen.text(known.explanation)}
+    )
     return page(
         "practice",
         screen,
@@ -88,7 +92,7 @@ def _practice(request: HttpRequest, annotator: Annotator, screen: Screen) -> Htt
         step=step,
         heading=screen.say["practice"].format(number=index + 1, count=len(practice)),
         fields=screen.fields(
-            "", known.context, known.emotion, known.sides, answers, (answers and known.answers) or None
+            "", known.context, known.emotion, known.sides, answers, known.answers if feedback else None
         ),
         feedback=feedback,
         is_first=index == 0,

@@ -1,6 +1,7 @@
 """The one view behind a personal link. The form works by itself; the script asks it for JSON."""
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -33,7 +34,7 @@ def annotate(request: HttpRequest, token: str) -> HttpResponse:
         if request.method == "GET" and "before" in request.GET and (earlier := _earlier(request, annotator)):
             return _revision_page(request, annotator, screen, earlier)
         return _rate(request, annotator, screen)
-    except Annotator.DoesNotExist:
+    except ObjectDoesNotExist:  # Also if they are erased, or the study deleted, during this request.
         return unknown_link(request)
 
 

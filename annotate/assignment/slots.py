@@ -9,11 +9,10 @@ from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from annotate.models import Annotator, Item, Judgment, Study
+from annotate.models import Annotator, Item, Judgment, Study, in_batches
 from evalsite.turns import writing
 
 Status = Judgment.Status
-_IDS_AT_ONCE = 10_000
 
 
 @contextmanager
@@ -34,16 +33,10 @@ def take_slot(item_id: int) -> bool:
 
 def free_slots(study: Study, item_ids: Iterable[int]) -> None:
     """One slot for each time that an item is named."""
-    by_count = defaultdict(list)
-    for item_id, count in Counter(item_ids).items():
-        by_count[count].append(item_id)
-    for count, ids in by_count.items():
-        for start in range(0, len(ids), _IDS_AT_ONCE):
-            items = Item.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
-            items.update(taken=F("taken") - count)
-            _offer_again(study, items)
-    if by_count:
-        count_surplus(study)
+    for count, items in _by_count(item_ids):
+        items.update(taken=F("taken") - count)
+        _offer_again(study, items)
+    count_surplus(study)
 
 
 def set_wanted(study: Study, items: QuerySet[Item], wanted: int) -> None:
@@ -66,12 +59,16 @@ def count_surplus(study: Study) -> None:
     late = Judgment.objects.filter(
         annotator__in=study.annotators.filter(excluded=False).values("pk"), status=Status.SURPLUS
     )
-    for pk, item_id, annotator_id in (
-        late.filter(item__taken__lt=F("item__wanted")).order_by("time").values_list("pk", "item", "annotator")
-    ):
-        if take_slot(item_id):
-            lock_annotators(Annotator.objects.filter(pk=annotator_id))
-            Judgment.objects.filter(pk=pk).update(status=Status.COUNTED)
+    late = late.annotate(free=F("item__wanted") - F("item__taken")).filter(free__gt=0)
+    promoted, filled = [], Counter[int]()
+    for pk, item_id, free in late.order_by("time").values_list("pk", "item", "free"):
+        if filled[item_id] < free:
+            promoted.append(pk)
+            filled[item_id] += 1
+    for count, items in _by_count(filled.elements()):
+        items.update(taken=F("taken") + count)
+    for ids in in_batches(promoted):
+        Judgment.objects.filter(pk__in=ids).update(status=Status.COUNTED)
 
 
 def leases_of(annotators: Iterable[Annotator] | QuerySet[Annotator]) -> QuerySet[Judgment]:
@@ -99,3 +96,12 @@ def expiry_line(study: Study) -> datetime:
 def _offer_again(study: Study, items: QuerySet[Item]) -> None:
     if first := items.filter(round__gt=0).aggregate(first=Min("round"))["first"]:
         study.annotators.filter(next_round__gt=first).update(next_round=first)
+
+
+def _by_count(item_ids: Iterable[int]) -> Iterator[tuple[int, QuerySet[Item]]]:
+    """The items, grouped by how often each is named."""
+    groups = defaultdict(list)
+    for item_id, count in Counter(item_ids).items():
+        groups[count].append(item_id)
+    for count, ids in groups.items():
+        yield from ((count, Item.objects.filter(pk__in=some)) for some in in_batches(ids))

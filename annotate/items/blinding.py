@@ -43,18 +43,13 @@ def self_naming(rounds: Sequence[Round]) -> list[str]:
 
 
 def normalise_rounds(rounds: Sequence[Round], language: Language) -> None:
-    from metrics.tokens import normalise
+    from metrics.tokens import detokenise, normalise
 
-    normal: dict[str, str] = {}
-    # System by system: whether text comes already segmented is judged from all of it.
-    for own in _by_system(rounds).values():
-        own = [text for text in own if not _LONE_SYMBOL.fullmatch(text)]
-        unspaced = (
-            own
-            if language == "en"
-            else [_HABITS[2].sub(_joined, _HABITS[2].sub(_joined, text)) for text in own]
-        )
-        normal.update(zip(own, normalise(unspaced, language), strict=True))
+    if language != "en":
+        rewrite(rounds, lambda text: detokenise(text.split(), language))
+        return
+    texts = [text for own in _by_system(rounds).values() for text in own if not _LONE_SYMBOL.fullmatch(text)]
+    normal = dict(zip(texts, normalise(texts, language), strict=True))
     rewrite(rounds, lambda text: normal.get(text, text))
 
 
@@ -68,12 +63,8 @@ def rewrite(rounds: Sequence[Round], change: Callable[[str], str]) -> None:
         }
 
 
-def _joined(pair: re.Match[str]) -> str:
-    return pair[0].replace(" ", "")
-
-
 def _by_system(rounds: Sequence[Round]) -> dict[str, list[str]]:
-    texts = defaultdict(list)
+    texts = defaultdict[str, list[str]](list)
     for each in rounds:
         for system, side in each.sides.items():
             texts[system] += filter(None, _texts(side))

@@ -7,14 +7,13 @@ from random import Random
 from string import ascii_uppercase
 
 from annotate.items.rounds import Round
+from annotate.models import in_batches
 from annotate.protocols.schema import Protocol, Side
 from evalsite.datasets.stored import runs_named
 from evalsite.errors import UserError
 from evalsite.models import Conversation, Dataset, Post, Response, Run, Sentence
 from evalsite.models.datasets import HUMAN
 from evalsite.wording import counted, listed, quoted
-
-_IDS_AT_ONCE = 10_000
 
 Cells = dict[str, dict[str, Side]]
 """One post's texts, by emotion and then by system. The empty emotion is none."""
@@ -46,9 +45,9 @@ def offer_of(
 
 def add_contexts(rounds: Sequence[Round]) -> None:
     """Only the posts that were chosen are read."""
-    ids, posts = sorted({each.source for each in rounds}), {}
-    for start in range(0, len(ids), _IDS_AT_ONCE):
-        some = Post.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE])
+    posts = {}
+    for ids in in_batches(sorted({each.source for each in rounds})):
+        some = Post.objects.filter(pk__in=ids)
         for pk, key, context, text in some.values_list("pk", "key", "context", "text"):
             posts[pk] = key, [*context, text]
     for each in rounds:

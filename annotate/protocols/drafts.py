@@ -60,7 +60,7 @@ def _question(fields: Keys, number: int) -> Keys:
         question["options"] = _options(fields.get("options", ""), number)
     if fields.get("type") == "preference" and fields.get("tie"):
         question["tie"] = True
-    if fields.get("optional") != (fields.get("type") == "text"):
+    if bool(fields.get("optional")) != (fields.get("type") == "text"):
         question["required"] = not fields.get("optional")
     return question
 

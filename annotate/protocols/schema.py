@@ -16,6 +16,12 @@ MAX_JUDGMENTS = 1_000
 Side = str | list[list[str]]
 """A response, or a conversation as a speaker and a text for each turn."""
 
+ITEM_KINDS = {
+    "response": "One response",
+    "response-pair": "Two responses",
+    "conversation": "One conversation",
+    "conversation-pair": "Two conversations",
+}
 _SHOWN_AS: dict[str, str] = {
     "response": "response",
     "response-pair": "responses",
@@ -94,6 +100,10 @@ class Protocol(Strict):
     practice: list[KnownItem] = Field([], max_length=100)
     comprehension: list[Comprehension] = Field([], max_length=20)
     checks: list[KnownItem] = Field([], max_length=1_000)
+
+    @property
+    def item_in_words(self) -> str:
+        return ITEM_KINDS[self.item]
 
     @property
     def is_pair(self) -> bool:

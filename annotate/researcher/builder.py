@@ -14,7 +14,7 @@ from annotate.models import SavedProtocol
 from annotate.protocols.drafts import Keys, as_toml, fields_of, keys_of
 from annotate.protocols.finding import protocol_source
 from annotate.protocols.reading import PRESETS, checked_protocol, parse_toml
-from annotate.protocols.schema import KnownItem, Protocol
+from annotate.protocols.schema import ITEM_KINDS, KnownItem, Protocol
 from annotate.protocols.text import LANGUAGES
 from evalsite.accounts.access import ResearcherRequest
 from evalsite.errors import UserError
@@ -22,12 +22,6 @@ from evalsite.language import detect_language
 from evalsite.models.named import check_name
 from evalsite.web.downloads import download
 
-_ITEMS = {
-    "response": "One response",
-    "response-pair": "Two responses",
-    "conversation": "One conversation",
-    "conversation-pair": "Two conversations",
-}
 _TYPES = {"scale": "Scale", "choice": "Choice", "preference": "Preference", "text": "Free text"}
 _NEW_QUESTION = {"type": "scale", "prompt": "How good is it?", "options": "1 = poor\n2 = fair\n3 = good"}
 _POST, _RESPONSES = "I finally passed my driving test.", ["Let's drive to the coast on Saturday!", "I see."]
@@ -43,7 +37,7 @@ class ProtocolForm(forms.Form):
 
     name = _text(help_text="Saving under a name that you saved before replaces that protocol.")
     title = _text(help_text="Annotators see this.")
-    item = forms.ChoiceField(choices=list(_ITEMS.items()), label="An item is")
+    item = forms.ChoiceField(choices=list(ITEM_KINDS.items()), label="An item is")
     judgments = _text(help_text="For each item: a number, or all.", max_length=8)
     instructions = _text(7)
     consent = _text(3, "If there is any, annotators must agree to it first.")
@@ -86,14 +80,16 @@ def builder(request: ResearcherRequest) -> HttpResponseBase:
             return _save(request, fields.get("name", ""), context["source"])
     except UserError as error:
         context["refusal"] = str(error)
-    context |= {"languages": LANGUAGES, "start": request.GET.get("from", "content-emotion")}
+    context |= {"languages": LANGUAGES, "start": request.GET.get("from")}
     context["is_preset"] = context["start"] in PRESETS
     refused = step in ("save", "download")
     return render(request, "annotate/builder.html", context, status=400 if refused else 200)
 
 
 def _opened(query: QueryDict) -> tuple[Keys, list[Keys]]:
-    name = query.get("from", "content-emotion")
+    if not (name := query.get("from")):
+        fields = {"name": "my-protocol", "title": "Rate the responses", "item": "response", "judgments": "3"}
+        return fields, [_NEW_QUESTION | {"name": "quality"}]
     try:
         fields, questions = fields_of(parse_toml(protocol_source(name), name), query.get("lang", "en"))
     except UserError as error:
@@ -122,7 +118,7 @@ def _preview(protocol: Protocol) -> dict[str, Any]:
             post=_POST, emotion="joy", responses=texts, conversations=conversations
         )
     fields = screen.fields("", sample.context, sample.emotion, sample.sides)
-    return {"screen": screen, "fields": fields}
+    return {"screen": screen, "fields": fields, "instructions": screen.text(protocol.instructions)}
 
 
 def _save(request: ResearcherRequest, name: str, source: str) -> HttpResponseBase:

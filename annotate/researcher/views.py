@@ -7,8 +7,9 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from annotate.models import CrowdLink, Judgment, SavedProtocol, Study
-from annotate.protocols.reading import PRESETS
+from annotate.models import CrowdLink, Judgment, Study
+from annotate.protocols.finding import protocol_names, protocol_source
+from annotate.protocols.reading import PRESETS, parse_protocol
 from annotate.researcher.live import is_quick, live_report, version_of
 from annotate.results.export import judgment_table
 from annotate.results.progress import progress_of, standings
@@ -26,8 +27,9 @@ def studies(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "studies": [(study, progress_of(study)) for study in page],
-        "presets": PRESETS,
-        "saved": SavedProtocol.names(),
+        "protocols": [
+            (name, parse_protocol(protocol_source(name), name), name in PRESETS) for name in protocol_names()
+        ],
         "has_data": Dataset.objects.exists(),
     }
     return render(request, "annotate/studies.html", context)
@@ -44,7 +46,10 @@ def study(request: HttpRequest, name: str) -> HttpResponseBase:
     report, context["version"] = live_report(study, may_lag=shown_version is not None)
     tables = [table for table in report.tables if not table.key.startswith("annotator")]
     return report_response(
-        request, replace(report, tables=tables, figures=[], methods=""), "annotate/study.html", context
+        request,
+        replace(report, tables=tables, figures=[], warnings=[], methods=""),
+        "annotate/study.html",
+        context,
     )
 
 
@@ -70,7 +75,9 @@ def annotators(request: HttpRequest, name: str) -> HttpResponse:
     study = get_object_or_404(Study, name=name)
     page = Paginator(study.annotators.order_by("number"), PAGE).get_page(request.GET.get("page"))
     is_pending = not ("HX-Request" in request.headers or is_quick(study))
-    measured = {} if is_pending else live_report(study, may_lag=False)[0].data.get("annotators", {})
+    measured = (
+        {} if is_pending else live_report(study, may_lag=not is_quick(study))[0].data.get("annotators", {})
+    )
     questions = [question.name for question in study.protocol.questions if question.type != "text"]
     rows = [
         (each, _kappas(measured.get(each.annotator.pseudonym, {}).get("questions", {}), questions))

@@ -32,7 +32,7 @@ def response_ratings(
                 yield from (
                     (post, system, intended, name, float(answers[name]))
                     for name in scales
-                    if answers.get(name)
+                    if answers and answers.get(name)
                 )
 
 

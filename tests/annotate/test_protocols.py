@@ -118,6 +118,13 @@ def test_each_preset_runs_from_import_to_report(lab, preset, rows, items, answer
     assert do("study report", study.name).data["questions"].keys() == answers.keys()
 
 
+def test_single_conversations_can_be_rated(lab):
+    study = lab.study(CONVERSATIONS, OWN.replace('"response"', '"conversation"\nturns = 2'))
+    invite(study)[0].finish(choose=lambda _: {"fluency": "2"})
+    rows = {(row["system"], row["response"]) for row in exported(study)}
+    assert len(rows) == 4 and ("plain", "A: Turn 0 of x.\nB: Turn 1 of x.") in rows
+
+
 def test_free_text_is_optional_and_comes_back_as_typed(lab):
     study = lab.study(1, OWN + '[[questions]]\nname = "why"\ntype = "text"\nprompt = "Why?"')
     [person] = invite(study)

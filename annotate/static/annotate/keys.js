@@ -98,6 +98,11 @@ $("keys-on")?.addEventListener("change", (event) => {
   kept.set("keys", event.target.checked ? "on" : "off");
   useKeys(event.target.checked);
 });
+$("to-item")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  toggleGuide();
+  scrollTo(0, 0);
+});
 document.body.classList.add("scripted");
 useKeys(kept.get("keys") !== "off");
 questions()[0]?.classList.add("active");
