@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -82,6 +83,7 @@ class Screen:
             emotion=self._emotion(emotion) if self.protocol.shows_emotion else "",
             sides=zip(self._side_names, sides, strict=True),
             of_conversations=self.protocol.of_conversations,
+            differing=_differing_turns(sides) if self.protocol.mark_differences else (),
         )
 
     @cached_property
@@ -143,6 +145,10 @@ class Screen:
         return render_to_string(
             f"annotate/rate/{part}.html", context | {"say": self.say, "language": self.language}
         )
+
+
+def _differing_turns(sides: Sequence[Side]) -> list[int]:
+    return [number for number, turns in enumerate(zip_longest(*sides)) if turns[0] != turns[-1]]
 
 
 def screen_of(study: Study, language: str) -> Screen:

@@ -34,7 +34,7 @@ def store_study(study: Study, protocol: Protocol, rounds: Sequence[Round], state
     """Nobody sees the study until all its items are written."""
     study.frozen_protocol = protocol.model_dump_json(exclude_defaults=True)
     with _building(study, state):
-        bulk.insert(Item, _FIELDS, _check_rows(study))
+        bulk.insert(Item, _FIELDS, _check_rows(study, rounds))
         _add_rounds(study, rounds)
 
 
@@ -126,12 +126,13 @@ def _rows(
         yield (study.pk, role, number, each.source, each.key, each.emotion, *shown, swapped, wanted)
 
 
-def _check_rows(study: Study) -> Iterator[tuple[Any, ...]]:
+def _check_rows(study: Study, rounds: Sequence[Round]) -> Iterator[tuple[Any, ...]]:
     for index, check in enumerate(study.protocol.checks):
         shown = Round(
             index,
             f"check {index + 1}",
-            check.emotion,
+            # Without an emotion, it would stand out from items that have one.
+            check.emotion or rounds[index % len(rounds)].emotion,
             check.context,
             dict(zip("ab", check.sides, strict=False)),
         )

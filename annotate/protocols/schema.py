@@ -94,6 +94,7 @@ class Protocol(Strict):
     posts: Annotated[int, Field(ge=1)] | None = None
     judgments: Annotated[int | Literal["all"], BeforeValidator(_judgment_count)] = 3
     turns: Annotated[int, Field(ge=1)] | None = None
+    mark_differences: bool = False
     lease_minutes: Annotated[float, Field(gt=0, le=10_000)] = 10
     consent: Text | None = None
     examples: list[KnownItem] = Field([], max_length=100)

@@ -113,6 +113,7 @@ def test_each_preset_runs_from_import_to_report(lab, preset, rows, items, answer
         person.open()
         assert set(re.findall(r'type="radio" name="(\w+)"', person.page)) == answers.keys()
         assert "Turn 10" not in person.page
+        assert ("differs" in person.page) == (preset == "emoticon-questionnaire")
         assert len(person.finish(choose=lambda _: answers).seen) == items
     assert len(exported(study)) == 2 * items
     assert do("study report", study.name).data["questions"].keys() == answers.keys()

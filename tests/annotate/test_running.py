@@ -1,5 +1,6 @@
 """Consent, practice, checks, the crowd link and the annotator's languages."""
 
+import re
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -98,6 +99,15 @@ def test_attention_checks_are_spread_among_the_items_and_stay_out_of_the_results
     assert (table["checks_passed"], table["checks"]) == (["2", "0"], ["2", "2"])
     report = do("study report", study.name)
     assert "passed 2 of 4 attention checks" in report.methods and report.data["study"]["judgments"] == 80
+
+
+def test_an_attention_check_looks_like_the_other_items(lab):
+    [person] = invite(lab.study(1, START.replace('show = ["post"]', "") + QUESTION + "[[checks]]" + KNOWN))
+    shapes = set()
+    while upcoming := person.ask_ahead().json()["upcoming"]:
+        shapes.add(re.sub(r'(?<=>)[^<]+|value="\d+"', "", upcoming[0]["html"]))
+        person.post(judgment=upcoming[0]["id"], fluency="1")
+    assert person.row.answered == 5 and len(shapes) == 1
 
 
 def test_a_participant_gets_their_quota_and_then_the_completion_code(lab):
