@@ -16,8 +16,9 @@ EMOTION_MARK = "{emotion}"
 
 _RESERVED = re.compile(
     "judgment|item|rater|rater_kind|status|post|post_id|emotion|system(_[ab])?|left|response(_[ab])?"
-    "|seconds|flag|time|design|do|have"
+    "|seconds|flag|time|design|do|have|dataset|elements|matches"
 )
+"""The export's columns, the form's own fields, and what a field would hide from the page's script."""
 _PAGE_KEYS = set("bfis")
 
 
@@ -41,7 +42,7 @@ class Question(Strict):
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
             raise ValueError("it must be up to 40 small letters, digits and underscores, led by a letter")
         if _RESERVED.fullmatch(name):
-            raise ValueError(f"an export has its own column named {name}; choose another name")
+            raise ValueError(f"the export or the form has its own {name}; choose another name")
         return name
 
     @model_validator(mode="after")
