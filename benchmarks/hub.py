@@ -25,7 +25,7 @@ def pipeline_judge(ours: HubClassifier) -> Callable[[list[str]], np.ndarray]:
     from transformers import pipeline
 
     zero_shot = ours.entailment is not None
-    run: Any = pipeline("zero-shot-classification" if zero_shot else "text-classification", ours.model_id)  # type: ignore[call-overload]
+    run: Any = pipeline("zero-shot-classification" if zero_shot else "text-classification", ours.model_id)
     phrases = list(map(phrase, ours.emotions))
 
     def judge(texts: list[str]) -> np.ndarray:

@@ -20,4 +20,4 @@ def read_material(path: Path) -> Material:
     if not len(splits["train"]):  # CPED's largest file is often the only large one at hand.
         splits["train"], splits["test"] = splits["test"], splits["train"]
     language = detect_language(splits["train"].texts)
-    return with_held_out(Material(path.name, language, *splits.values()))
+    return with_held_out(Material(path.name, language, splits["train"], splits["valid"], splits["test"]))

@@ -59,7 +59,7 @@ def _squared(
 
 def extend_column(column: list[str], cells: Sequence[str]) -> None:
     """Equal cells of a chunk share one string, so a column of labels costs almost nothing."""
-    column.extend(map({}.setdefault, cells, cells))
+    column.extend(map(dict(zip(cells, cells, strict=True)).__getitem__, cells))
 
 
 def named_table(

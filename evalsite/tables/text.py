@@ -36,7 +36,7 @@ class Source:
 
     @classmethod
     def of(cls, path: Path) -> "Source":
-        source = cls(path.name, partial(path.open, "rb"))
+        source = cls(path.name, lambda: path.open("rb"))
         with source._explained():
             limits.check_size(path.name, path.stat().st_size)
             if path.is_file():
