@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotate.models import Study
+from evalsite import progress
 from evalsite.errors import UserError
 from evalsite.models import Dataset
 from tests.annotate.cast import SYSTEMS, do, exported, invite, race, response_rows
@@ -23,6 +24,21 @@ def test_importing_and_deleting_change_nothing_that_is_shown(racing_lab):
     for person in [*people, invite(study)[0].finish()]:
         assert sorted(person.seen) == sorted([row["response"]] for row in response_rows(4))
     assert len(exported(study)) == 48
+
+
+def test_people_rate_in_the_middle_of_a_large_import(racing_lab):
+    study, midway = racing_lab.study(4), []
+    [person] = invite(study)
+    person.open()
+
+    def rate_meanwhile(update):
+        """The import waits here, so it would block this answer if it held the database."""
+        if update.stage.startswith("Storing the responses") and update.fraction:
+            midway.extend(race(lambda: (person.answer().status_code, Dataset.objects.count())))
+
+    with progress.listening(rate_meanwhile):
+        racing_lab.load(response_rows(4_100, ["newcomer"]), "more")
+    assert midway and midway == [(200, 1)] * len(exported(study))
 
 
 def test_one_text_from_two_systems_is_rated_once_and_credited_to_both(racing_lab):
