@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-_SLOT_BITS = 18
+_SLOT_BITS = 17
 _LONGEST = 15
 """A piece of up to so many bytes fits, with its length, into two integers."""
 _MASKS = np.array([(1 << 8 * min(length, 8)) - 1 for length in range(_LONGEST + 2)], np.uint64)

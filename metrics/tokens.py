@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -76,6 +77,7 @@ class Vocabulary(dict[str, int]):
 
     def __init__(self) -> None:
         self.words: list[str] = []
+        self.tables: dict[Segmenter, PieceTable] = {}
 
     def __missing__(self, word: str) -> int:
         self[word] = len(self.words)
@@ -98,17 +100,24 @@ def words(texts: Sequence[str], language: Language, vocabulary: Vocabulary | Non
     """Streams that share a `vocabulary` have comparable ids."""
     known = Vocabulary() if vocabulary is None else vocabulary
     segmenter = segmenter_for(texts, language)
-    split: Callable[[str], list[str]] = _WORD.findall if segmenter == "words" else str.split
+    tables = {} if vocabulary is None else vocabulary.tables
+    if segmenter not in tables:
+        tables[segmenter] = PieceTable(partial(_word_ids, known, segmenter))
+    table, spaced = tables[segmenter], partial(_spaced_out, segmenter)
+    blocks = [texts[start : start + _BLOCK] for start in range(0, len(texts) or 1, _BLOCK)]
+    with ThreadPoolExecutor(1) as helper:  # rjieba can cut the next block while this one is looked up.
+        ahead = segmenter == "rjieba" and len(blocks) > 1
+        found = list(map(table, helper.map(spaced, blocks) if ahead else map(spaced, blocks)))
+    offsets = np.cumsum(np.concatenate([[0], *(np.diff(offsets) for _, offsets in found)]))
+    return Tokens(known.words, np.concatenate([ids for ids, _ in found]), offsets)
 
-    def analysed(pieces: list[str]) -> list[list[int]]:
-        return [[known[word] for part in fold(piece).split() for word in split(part)] for piece in pieces]
 
-    table, spaced = PieceTable(analysed), _spacer(segmenter)
-    blocks = [
-        table(list(map(spaced, texts[start : start + _BLOCK]))) for start in range(0, len(texts) or 1, _BLOCK)
-    ]
-    offsets = np.cumsum(np.concatenate([[0], *(np.diff(offsets) for _, offsets in blocks)]))
-    return Tokens(known.words, np.concatenate([ids for ids, _ in blocks]), offsets)
+def _word_ids(known: Vocabulary, segmenter: Segmenter, pieces: list[str]) -> Iterator[Iterable[int]]:
+    for piece in map(fold, pieces):
+        parts = piece.split()
+        if segmenter == "words" and not (piece.isascii() and piece.isalpha()):
+            parts = [word for part in parts for word in _WORD.findall(part)]
+        yield map(known.__getitem__, parts)
 
 
 def fold(word: str) -> str:
@@ -128,13 +137,15 @@ def segmenter_for(texts: Sequence[str], language: Language) -> Segmenter:
     return "rjieba" if language == "zh" else "sudachi"
 
 
-def _spacer(segmenter: Segmenter) -> Callable[[str], str]:
-    """What puts spaces between a text's words."""
-    if segmenter == "rjieba":
-        from rjieba import cut
+def _spaced_out(segmenter: Segmenter, texts: Sequence[str]) -> Sequence[str]:
+    """The texts with spaces between their words."""
+    if segmenter == "rjieba" and texts:
+        import rjieba
 
-        return lambda text: " ".join(cut(text))
-    return {"words": _with_tight_contractions, "spaces": str, "sudachi": _spaced_japanese}[segmenter]
+        return " ".join(rjieba.cut("\n".join(text.replace("\n", " ") for text in texts))).split("\n")
+    if segmenter == "spaces":
+        return texts
+    return list(map(_with_tight_contractions if segmenter == "words" else _spaced_japanese, texts))
 
 
 def _with_tight_contractions(text: str) -> str:
@@ -200,7 +211,7 @@ def _capitalised(words: Iterable[str]) -> list[str]:
 
 
 def _spaced(words: Iterable[str]) -> str:
-    parts, open_quotes, glued = [], set[str](), True
+    parts, open_quotes, glued = list[str](), set[str](), True
     for word in words:
         closing, opening = word in _CLOSING or word.startswith(".."), word in _OPENING
         if word in ('"', "'"):

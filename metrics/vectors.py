@@ -4,11 +4,13 @@ import codecs
 import gzip
 import hashlib
 import json
+import math
+import time
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader
 from itertools import chain
 from pathlib import Path
 
@@ -60,8 +62,13 @@ class Vectors:
         return cls(described["words"], np.load(folder / "vectors.npy"), described["signature"])
 
 
-def train_vectors(sentences: Sequence[Sequence[str]], dimensions: int = 100, seed: int = 0) -> Vectors:
-    """Word2vec, on one thread so that a seed always gives the same vectors."""
+def train_vectors(
+    sentences: Sequence[Sequence[str]], dimensions: int = 100, seed: int = 0, deadline: float = math.inf
+) -> Vectors:
+    """Word2vec, on one thread so that a seed always gives the same vectors.
+
+    It stops after the epoch in which `time.monotonic()` passes the deadline.
+    """
     from gensim.models import Word2Vec
 
     tokens = sum(map(len, sentences))
@@ -80,6 +87,8 @@ def train_vectors(sentences: Sequence[Sequence[str]], dimensions: int = 100, see
             start_alpha=rates[epoch],
             end_alpha=rates[epoch + 1],
         )
+        if time.monotonic() > deadline:
+            break
     digest = hashlib.sha256(model.wv.vectors.tobytes()).hexdigest()[:8]
     return Vectors(list(model.wv.index_to_key), model.wv.vectors, f"word2vec,{dimensions}d,{digest}")
 
@@ -107,7 +116,7 @@ def load_vectors(path: Path, wanted: Collection[str] | None = None) -> Vectors:
         with path.open("rb") as file:
             zipped = file.peek(2).startswith(b"\x1f\x8b")
             digest = hashlib.file_digest(file, "sha256").hexdigest()[:8]
-        with gzip.open(path) if zipped else path.open("rb") as stream:
+        with BufferedReader(gzip.open(path), _LONGEST_LINE) if zipped else path.open("rb") as stream:
             dimensions, rows = _read(stream, path, wanted)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or "it is damaged or cut short"

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evalsite.reports.structure import Estimate, Figure, GroupedPlot, IntervalPlot, MatrixPlot, ScatterPlot
 
@@ -62,7 +62,7 @@ def draw(figure: Figure, format: str) -> bytes:
 
 
 @cache
-def _style() -> dict[str, object]:
+def _style() -> Any:
     from matplotlib import font_manager
 
     installed = set(font_manager.get_font_names())

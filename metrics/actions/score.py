@@ -88,7 +88,7 @@ def score(
     ] = None,
     ratings: Annotated[
         list[str] | None,
-        Option("The columns with people's ratings, or none. By default those that look so.", advanced=True),
+        Option("The columns or questions with people's ratings, or none. Found by default.", advanced=True),
     ] = None,
     split: Annotated[
         Literal["train", "valid", "test", "all"] | None,
@@ -136,7 +136,7 @@ def score(
             table = read_table(first, FIELDS, renames=columns, encoding=encoding, sheet=sheet)
             source = table_source(table, system_names([first])[0], ratings)
         else:
-            dataset, source = _stored(first, systems)
+            dataset, source = _stored(first, systems, ratings)
             named, language = named.with_defaults_of(dataset), language or dataset.language  # type: ignore[assignment]
         if emotion:
             set_emotions(source, emotion, encoding)
@@ -157,10 +157,10 @@ def _files(sources: list[Path | str]) -> list[Path]:
     return [each for each in sources if isinstance(each, Path)]
 
 
-def _stored(name: str, systems: list[str] | None) -> "tuple[Dataset, Source]":
+def _stored(name: str, systems: list[str] | None, questions: list[str] | None) -> "tuple[Dataset, Source]":
     open_home()
     from evalsite.models import Dataset
     from metrics.automatic.datasets import dataset_source
 
     dataset = Dataset.named(name)
-    return dataset, dataset_source(dataset, systems)
+    return dataset, dataset_source(dataset, systems, questions)

@@ -8,6 +8,7 @@ import numpy as np
 from evalsite.actions.registry import registered
 from evalsite.datasets.layouts import Responses
 from evalsite.datasets.stored import runs_named, stored_responses
+from evalsite.errors import UserError
 from evalsite.models import Dataset, Post, Response, Run
 from evalsite.wording import listed
 from metrics.automatic.source import Ratings, Source, seen_pairs
@@ -16,11 +17,20 @@ Rating = tuple[int, str, str, str, float]
 """The post's id, the system, the intended emotion, the question and one person's answer."""
 
 
-def dataset_source(dataset: Dataset, systems: Sequence[str] | None) -> Source:
+def dataset_source(
+    dataset: Dataset, systems: Sequence[str] | None, questions: Sequence[str] | None
+) -> Source:
     responses = stored_responses(dataset, systems)
     source = Source(
         dataset.name, responses, dataset.counts.get("pairs", {}), _mean_ratings(dataset, responses)
     )
+    if unknown := set(questions or ()) - {"none", *source.ratings}:
+        raise UserError(
+            f"No study of {dataset} has ratings of {listed(sorted(unknown), 'or')}; leave out --ratings."
+        )
+    source.ratings = {
+        name: rated for name, rated in source.ratings.items() if not questions or name in questions
+    }
     if source.counts.get("train") and set(responses.posts.splits) != {"train"}:
         training = Post.objects.filter(dataset=dataset, split="train").values_list("text", "reference")
         source.seen_in_training = seen_pairs(responses.posts, training.iterator(5_000))

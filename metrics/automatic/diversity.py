@@ -94,7 +94,7 @@ def _ngrams(tokens: Tokens, order: int, posts: Ints) -> Occurrences:
     if order == 2:
         inside = rows[1:] == rows[:-1]
         rows, types = rows[1:][inside], (types[:-1] * len(tokens.vocabulary) + types[1:])[inside]
-    return _occurrences(types, posts[rows], np.bincount(posts, tokens.lengths))
+    return _occurrences(types, posts[rows], np.bincount(posts, tokens.lengths).astype(float))
 
 
 def _responses(tokens: Tokens, posts: Ints) -> Occurrences:

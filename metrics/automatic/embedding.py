@@ -27,7 +27,7 @@ def measure(sample: Sample, wanted: Collection[str], instruments: Instruments) -
     # An unknown word's row, -1, is the row of zeros.
     padded = np.vstack([vectors.matrix, np.zeros((1, vectors.dimensions), np.float32)])
     matrix = padded[vectors.rows(sample.vocabulary.words)]
-    known = matrix.any(axis=1)
+    known = np.count_nonzero(matrix, axis=1) > 0
     usable = [reference.where(known[reference.ids]) for reference in references]
     scorable = np.any([reference.lengths > 0 for reference in usable], axis=0)
     coverage = {name: _coverage([tokens], known) for name, tokens in responses.items()}
@@ -51,7 +51,7 @@ def measure(sample: Sample, wanted: Collection[str], instruments: Instruments) -
         "references' words, and of the responses' "
         f"{listed(f'{share:.0%} for {name}' for name, share in coverage.items())}."
     )
-    unscorable = int(sample.has_reference.any(axis=0).sum() - scorable.sum())
+    unscorable = int(sample.with_reference.sum() - scorable.sum())
     measured.warnings += _warnings(coverage | {"the references": of_references}, unscorable)
     return measured
 

@@ -77,6 +77,7 @@ class Estimator:
 
     def estimate(self, metric: str, measurement: Measurement, system: str) -> Estimate:
         value, draws = self._value(measurement, system), self._draws(measurement, system)
+        interval: tuple[float, float] | None
         if measurement.is_share and self.resamples:
             interval = _wilson(value, draws, self._of(measurement, system).by_unit[:, 1])
         elif measurement.limit_draws and self.resamples:

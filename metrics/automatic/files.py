@@ -1,44 +1,23 @@
 """Responses from a table, or from files with one on each line."""
 
-import json
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from evalsite.datasets import layouts
-from evalsite.datasets.layouts import FIELDS, UNNAMED, Posts, Responses, SystemResponses, read_responses
+from evalsite.datasets.layouts import UNNAMED, Posts, Responses, SystemResponses, read_responses
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
-from evalsite.tables.headers import spelling
 from evalsite.tables.table import Table
 from evalsite.tables.text import read_lines
-from evalsite.wording import counted, listed, quoted
-from metrics.automatic.source import Ratings, Source, seen_pairs
-
-_HIGHEST_RATING = 100
-_NOT_RATINGS = {
-    "index",
-    "row",
-    "no",
-    "item",
-    "rater",
-    "seed",
-    "turn",
-    "step",
-    "epoch",
-    "temperature",
-    "seconds",
-    "length",
-}
+from evalsite.wording import counted, listed
+from metrics.automatic.rating_columns import ratings_in
+from metrics.automatic.source import Source, seen_pairs
 
 
 def table_source(table: Table, lone_name: str, rating_columns: Sequence[str] | None = None) -> Source:
     """`lone_name` is for the responses of a table without a `system` column."""
     responses = read_responses(table)
-    ratings = _ratings(table, rating_columns, lone_name)
+    ratings = ratings_in(table, rating_columns, lone_name)
     responses.systems = {
         lone_name if name == UNNAMED else name: own for name, own in responses.systems.items()
     }
@@ -116,52 +95,3 @@ def _counts(responses: Responses) -> dict[str, dict[str, int]]:
     for (split, emotion), count in Counter(zip(splits, fullest.emotions, strict=True)).items():
         counts.setdefault(split, {})[emotion] = count
     return counts
-
-
-def _ratings(table: Table, named: Sequence[str] | None, lone_name: str) -> Ratings:
-    """The named columns, or else those that hold nothing but what looks like ratings."""
-    others = {spelling(header): header for header in table.columns if header not in FIELDS}
-    if "response" not in table or [name.lower() for name in named or ()] == ["none"]:
-        if named and "response" not in table:
-            raise UserError("--ratings needs a row for each response, with its system and its ratings.")
-        return {}
-    for name in named or ():
-        if spelling(name) not in others:
-            raise UserError(
-                f"{table.name} has no rating column {quoted(name)}, only {listed(table.columns)}."
-            )
-    headers = [others[spelling(name)] for name in named] if named else list(others.values())
-    columns = {header: _numbers(table[header]) for header in headers}
-    columns = {header: values for header, values in columns.items() if named or _looks_rated(header, values)}
-    if not columns:
-        return {}
-    systems = np.array([name or lone_name for name in layouts.system_names(table)], object)
-    rows = {name: systems == name for name in set(systems)}
-    return {header: {name: values[own] for name, own in rows.items()} for header, values in columns.items()}
-
-
-def _numbers(cells: list[str]) -> np.ndarray:
-    values = {cell: _mean_rating(cell) for cell in set(cells)}
-    return np.fromiter(map(values.__getitem__, cells), float, len(cells))
-
-
-def _mean_rating(cell: str) -> float:
-    """A number, or a JSON list with one for each rater. Anything else, such as N/A, is missing."""
-    try:
-        ratings = json.loads(cell) if cell.startswith("[") else [cell.replace(",", ".")]
-        mean = sum(map(float, ratings)) / len(ratings)
-    except (ValueError, TypeError, ZeroDivisionError, RecursionError, OverflowError):
-        return math.nan
-    return mean if math.isfinite(mean) else math.nan
-
-
-def _looks_rated(header: str, values: np.ndarray) -> bool:
-    given = values[np.isfinite(values)]
-    if (
-        len(set(given.tolist())) < 2
-        or spelling(header) in _NOT_RATINGS
-        or header.lower().endswith(("id", "_ms"))
-    ):
-        return False
-    steps = np.diff(given)
-    return bool(np.abs(given).max() <= _HIGHEST_RATING and not (steps == 1).all())

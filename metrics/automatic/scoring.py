@@ -8,17 +8,20 @@ from typing import Any
 
 from evalsite import __version__, progress
 from evalsite.datasets.layouts import Responses
+from evalsite.errors import UserError
 from evalsite.language import Language
 from evalsite.reports.structure import Estimate
 from evalsite.wording import counted, listed
+from metrics.automatic.alignment import aligned
 from metrics.automatic.catalogue import METRICS, chosen_metrics
 from metrics.automatic.estimation import Comparison, Estimator
 from metrics.automatic.measurement import Instruments, Measured, Measurement
-from metrics.automatic.sample import Sample, aligned
+from metrics.automatic.sample import Sample
 from metrics.resampling import RESAMPLES, SEED
 from metrics.significance import ALPHA
 
 FEW_POSTS = 30
+MOST_COMPARED = 50
 MOST_RESAMPLES = 100_000
 _RESAMPLES_PER_PAIR = 100
 """Holm's correction multiplies the smallest possible p, 1 / (R + 1), by the number of pairs."""
@@ -65,6 +68,11 @@ def score_responses(responses: Responses, instruments: Instruments, settings: Se
     resamples = settings.resamples
     if resamples is None:
         resamples = min(max(RESAMPLES, _RESAMPLES_PER_PAIR * pairs), _MOST_BY_DEFAULT)
+    if resamples and len(responses.systems) > MOST_COMPARED:
+        raise UserError(
+            f"At most {MOST_COMPARED} systems can be compared, and these are {len(responses.systems):,}; "
+            "choose some with --systems, or give --resamples 0."
+        )
     scores = Scores(samples, resamples, settings.seed, warnings=warnings)
     if resamples and pairs / (resamples + 1) >= ALPHA:
         warnings.append(
@@ -139,7 +147,7 @@ def _text_warnings(sample: Sample, needs_references: bool, resampled: bool) -> I
     if any(silent.values()):
         amounts = listed(f"{count:,} of {name}" for name, count in silent.items() if count)
         yield f"Some responses are empty: {amounts}. They are scored as silence, and none is dropped."
-    if needs_references and (lacking := int((~sample.has_reference.any(axis=0)).sum())):
+    if needs_references and (lacking := int((~sample.with_reference).sum())):
         yield (
             f"Metrics that need a reference leave out {counted(lacking, 'response')} of each system for "
             "lack of one."

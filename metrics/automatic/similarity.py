@@ -33,7 +33,7 @@ def measure(sample: Sample, wanted: Collection[str], instruments: Instruments) -
     revision = getattr(model.config, "_commit_hash", None)
     signature = f"encoder:{f'{name}@{revision[:8]}' if revision else Path(name).name}|pool:mean"
     return Measured(
-        {"similarity": mean_of(scores, sample.has_reference.any(axis=0), signature)},
+        {"similarity": mean_of(scores, sample.with_reference, signature)},
         methods=[f"Sentence similarity is the cosine between sentence embeddings ({signature})."],
     )
 

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
 from evalsite.emotions import NEUTRAL
+from evalsite.language import Language
 from evalsite.models import Post
 from evalsite.models.datasets import HUMAN
 from metrics.automatic.catalogue import METRICS
@@ -50,13 +52,7 @@ def cards(search: Search, post_ids: list[int], metrics: list[str], lexicon: Lexi
     names = {run.pk: run.name for run in search.runs}
     stored = search.responses(post_ids).values_list("post", "emotion", "run", "text")
     texts = {(post, emotion, names[run]): _shortened(text) for post, emotion, run, text in stored}
-    emotions = [emotion for _, emotion, _ in texts]
-    marked = (
-        marked_parts(list(texts.values()), emotions, lexicon, search.dataset.language)
-        if lexicon and texts
-        else [[(text, False)] for text in texts.values()]
-    )  # type: ignore[arg-type]
-    parts = dict(zip(texts, marked, strict=True))
+    parts = dict(zip(texts, _marked(texts, lexicon, search.dataset.language), strict=True))
     notes, posts = _notes(search, post_ids, metrics), Post.objects.in_bulk(post_ids)
 
     def cell(place: Place) -> Cell:
@@ -77,6 +73,13 @@ def cards(search: Search, post_ids: list[int], metrics: list[str], lexicon: Lexi
         return Card(posts[post], rows, [] if HUMAN in names.values() else human)
 
     return [card(post) for post in post_ids if post in posts]
+
+
+def _marked(texts: dict[Place, str], lexicon: Lexicon | None, language: str) -> list[Parts]:
+    if not (lexicon and texts):
+        return [[(text, False)] for text in texts.values()]
+    emotions = [emotion for _, emotion, _ in texts]
+    return marked_parts(list(texts.values()), emotions, lexicon, cast(Language, language))
 
 
 def _shortened(text: str) -> str:

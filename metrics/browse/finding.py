@@ -110,4 +110,4 @@ def _disagreement(dataset: Dataset) -> dict[str, tuple[np.ndarray, np.ndarray, n
                 rows[system].append((post, emotion, fmean([abs(value - mean) for value in values])))
         return {system: tuple(map(np.array, zip(*own, strict=True))) for system, own in rows.items()}
 
-    return cache.get_or_set(f"disagreement-{dataset.pk}", compute, _RATINGS_SECONDS) or {}  # type: ignore[return-value]
+    return cache.get_or_set(f"disagreement-{dataset.pk}", compute, _RATINGS_SECONDS) or {}

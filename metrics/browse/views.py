@@ -22,8 +22,8 @@ def browse(request: HttpRequest, name: str) -> HttpResponse:
         dataset,
         chosen,
         text=asked.get("q", "").replace("\0", "").strip()[:_LONGEST_SEARCH],
-        emotion=asked["emotion"] if asked.get("emotion") in dataset.emotions else "",  # type: ignore[arg-type]
-        order=asked["order"] if asked.get("order") in orders else "",  # type: ignore[arg-type]
+        emotion=asked["emotion"] if asked.get("emotion") in dataset.emotions else "",
+        order=asked["order"] if asked.get("order") in orders else "",
     )
     after = int(typed) if (typed := asked.get("after", "")[:18]).isdecimal() else 0
     post_ids, next_after = find_posts(search, after)

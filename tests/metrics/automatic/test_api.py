@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas
 import pytest
@@ -60,3 +61,13 @@ print(metrics.MINE, "django" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.split() == ["4.0", "1.0", "True", "False"], done.stderr
+
+
+def test_the_manuals_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    manual = (Path(evalsite.__file__).parent.parent / "docs/python.md").read_text("utf-8")
+    example = manual.split("```python\n")[1].split("```")[0]
+    monkeypatch.chdir(tmp_path)
+    exec(example)
+    assert capsys.readouterr().out.split() == [
+        line.split("# ")[1] for line in example.splitlines() if "# " in line
+    ]

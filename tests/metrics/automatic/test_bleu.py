@@ -6,10 +6,10 @@ from sacrebleu import BLEU
 
 import evalsite
 from metrics.automatic import bleu
+from metrics.automatic.alignment import aligned
 from metrics.automatic.bleu_tokens import TOKENISERS
 from metrics.automatic.files import list_source
 from metrics.automatic.measurement import Instruments
-from metrics.automatic.sample import aligned
 
 PARTS = [
     *"aab  \n\t.,-'5!é好好の。，…\u3000\u00a0\ue000😀",

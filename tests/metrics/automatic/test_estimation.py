@@ -5,6 +5,7 @@ from statsmodels.stats.proportion import proportion_confint
 import evalsite
 from benchmarks.score_calibration import Scenario, calibration
 from benchmarks.score_inputs import english_sentences, halves
+from evalsite.errors import UserError
 
 
 def sentences(count, seed, words=8):
@@ -68,3 +69,8 @@ def test_intervals_cover_and_tests_hold_their_level():
         parts, Scenario(2, 0.05), 100, 80, metrics
     ).items():
         assert coverage >= 0.89 and false_positives <= 0.125, metric
+
+
+def test_too_many_systems_are_refused_before_any_work():
+    with pytest.raises(UserError, match="At most 50"):
+        evalsite.score({f"s{number}": ["a", "b"] for number in range(51)})
