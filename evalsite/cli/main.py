@@ -1,5 +1,6 @@
 """Finds the command without importing any other, and turns a mistake into one sentence."""
 
+import os
 import sys
 from difflib import get_close_matches
 
@@ -58,6 +59,8 @@ class Commands(click.Group):
 
 
 def main() -> None:
+    # torch's idle threads spin for long by default, which brings training to a halt on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     try:
         _dispatch()
     except click.exceptions.NoArgsIsHelpError as error:
