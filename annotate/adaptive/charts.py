@@ -1,8 +1,10 @@
 """A comparison's interval against the number of posts, as coordinates for an inline SVG."""
 
 from dataclasses import dataclass
+from itertools import cycle
 from math import ceil
 
+import numpy as np
 from django.db.models.functions import Mod
 
 from annotate.adaptive.layout import Layout, reach
@@ -53,16 +55,17 @@ def _charts(study: Study, layout: Layout, now: Sequence) -> list[Chart]:
     every = max(1, ceil(now.position / POSTS_A_LOOK / _MOST_POINTS))
     looks = Look.objects.filter(study=study).alias(skipped=Mod("number", every)).filter(skipped=0)
     history = [*(restored(study, layout, look) for look in [None, *looks.order_by("number")]), now]
+    # The charts of one question share an axis.
+    widest = np.abs(now.evidence.bounds).reshape(-1, len(layout.questions), 2).max(axis=(0, 2))
+    tops = cycle(np.where(np.fmax(widest, now.rule.margin) < 0.5, 0.5, 1.0).tolist())
     return [
-        _chart(verdict, history, number, reach(layout.comparisons[number][2]))
+        _chart(verdict, history, number, next(tops), reach(layout.comparisons[number][2]))
         for number, verdict in enumerate(verdicts(layout, now))
     ]
 
 
-def _chart(verdict: Verdict, history: list[Sequence], number: int, scale: int) -> Chart:
+def _chart(verdict: Verdict, history: list[Sequence], number: int, top: float, scale: int) -> Chart:
     now = history[-1]
-    widest = max(-now.evidence.low[number], now.evidence.high[number], 2 * now.rule.margin)
-    top = 0.5 if widest < 0.4 else 1.0
 
     def x(position: int) -> float:
         return round(LEFT + (RIGHT - LEFT) * position / max(now.position, 1), 1)

@@ -7,6 +7,7 @@ in, nor on how often anybody looked.
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from math import comb
 
 import numpy as np
 
@@ -31,11 +32,11 @@ class Contest:
 
     @property
     def arms(self) -> int:
-        return len(self.pairs) if self.paired else self.systems
+        return comb(self.systems, 2) if self.paired else self.systems
 
     @property
     def comparisons(self) -> int:
-        return len(self.pairs) * self.questions
+        return comb(self.systems, 2) * self.questions
 
     @cached_property
     def needs(self) -> Mask:

@@ -38,8 +38,10 @@ _YES_OR_NO = {
     **dict.fromkeys(("no", "n", "false", "否", "いいえ"), 0.0),
     **dict.fromkeys(("yes", "y", "true", "是", "はい"), 1.0),
 }
-_NUMBER = re.compile(r"([-+]?(?:\d{1,15}(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d\d?)?)(?:\s*[-–:=(.)]\s*[^\W\d].*)?")
-"""`2`, `2.0`, `2,5` and `2: coherent`."""
+_NUMBER = re.compile(
+    r"([-+]?(?:\d{1,15}(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d\d?)?)(?:\s*[-–:=(.)]\s*[^\W\d].*|\s*/\s*(?:5|7|10|100))?"
+)
+"""`2`, `2.0`, `2,5`, `2/5` and `2: coherent`."""
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -72,7 +74,7 @@ def is_numeric(column: Coded, values: Floats) -> bool:
     words = [
         code for code in np.flatnonzero(np.isnan(values)) if plain(column.labels[code]) not in _NO_ANSWER
     ]
-    return bool(rows[~np.isnan(values)].sum() > rows[words].sum())
+    return bool(rows[~np.isnan(values)].sum() >= max(rows[words].sum(), 1))
 
 
 def is_choice(column: Coded) -> bool:

@@ -8,7 +8,7 @@ from evalsite.errors import UserError
 from evalsite.tables.headers import spelling
 from evalsite.wording import listed
 from metrics.human.coding import Coded, code_count, combined, first_rows
-from metrics.human.reading.answers import holds_answers, is_choice
+from metrics.human.reading.answers import holds_answers, is_choice, numbers
 from metrics.human.reading.columns import ID_HEADERS, Sheet, may_be_question
 
 WHAT_WAS_RATED = ("item", "system", "system_a", "system_b", "emotion")
@@ -74,12 +74,18 @@ def _rater_columns(sheet: Sheet) -> list[str]:
     if len(numbered) > 1:
         return numbered
     named = [header for header in candidates if holds_answers(sheet[header])]
+    if len(named) > 2 and named[0] == sheet.headers[0] and _counts_rows(sheet[named[0]]):
+        del named[0]
     items = combined(*(sheet[header].codes for header in (*WHAT_WAS_RATED, "question")))
     repeats_items = code_count(items) < len(sheet)
     if len(named) < 2 or repeats_items or any(_QUESTION_WORDS.fullmatch(spelling(name)) for name in named):
         raise _missing(sheet, "rater")
     sheet.warnings.append(f"There is no rater column, so {listed(named)} were each read as a rater.")
     return named
+
+
+def _counts_rows(column: Coded) -> bool:
+    return len(column.codes) > 2 and bool((np.diff(numbers(column)[column.codes]) == 1).all())
 
 
 def _missing(sheet: Sheet, field: str) -> UserError:

@@ -63,19 +63,27 @@ def _looked_up(column: Coded, meanings: dict[str, float]) -> Floats:
     return np.array([meanings.get(spelling(label), np.nan) for label in column.labels])[column.codes]
 
 
-def _meaning(column: Coded, systems: Systems, sides: Floats, words: dict[str, float]) -> Floats:
-    """A system's name comes first, unless the column also says `a` or `b` where no system is so named."""
+def _meanings(
+    column: Coded, systems: Systems, sides: Floats, words: dict[str, float]
+) -> tuple[Floats, Floats]:
+    """With names first, and with words such as `a` first. They differ only if a system is named `a` or `b`.
+
+    Then a cell that only one way can read shows which is meant.
+    """
     by_name, by_word = systems.named(column), _looked_up(column, words)
     by_word = np.where(np.isnan(by_word), _looked_up(column, _BY_SIDE) * sides, by_word)
-    speaks_of_places = (np.isnan(by_name) & (np.abs(by_word) == 1)).any()
-    return np.where(np.isnan(by_name) | (speaks_of_places & ~np.isnan(by_word)), by_word, by_name)
+    names_first = np.where(np.isnan(by_name), by_word, by_name)
+    words_first = np.where(np.isnan(by_word), by_name, by_word)
+    if (np.isnan(by_name) & (np.abs(by_word) == 1)).any():
+        return words_first, words_first
+    return names_first, names_first if (np.isnan(by_word) & ~np.isnan(by_name)).any() else words_first
 
 
 def read_sides(sheet: Sheet, systems: Systems) -> Floats:
     unknown = np.full(len(sheet), np.nan)
     if "left" not in sheet or "system_a" not in sheet:
         return unknown
-    sides = _meaning(sheet["left"], systems, unknown, _BY_PLACE)
+    sides, _ = _meanings(sheet["left"], systems, unknown, _BY_PLACE)
     if (wrong := (np.abs(sides) != 1) & sheet["left"].where(bool)).any():
         cell = quoted(sheet["left"][int(wrong.argmax())])
         raise sheet.refusal(wrong, f"left is {cell}; write the name of system_a or of system_b.")
@@ -90,7 +98,7 @@ def read_preference(
         return None
     column = given(sheet[name])
     words = dict(zip(map(spelling, codes), (1.0, -1.0, 0.0), strict=False)) if codes else _BY_PLACE
-    scores = _meaning(column, systems, sides if "left" in sheet else np.ones(len(sheet)), words)
+    as_names, scores = _meanings(column, systems, sides if "left" in sheet else np.ones(len(sheet)), words)
     answered = column.where(bool)
     unread = answered & np.isnan(scores)
     if 2 * unread.sum() >= answered.sum():
@@ -99,6 +107,17 @@ def read_preference(
         cell = quoted(sheet[name][int(unread.argmax())])
         raise sheet.refusal(
             unread, f"{name} is {cell}; write a, b, tie, or the name of one of the row's systems."
+        )
+    # Our own exports write a small a or b for the place, whatever the systems are called.
+    if (
+        not codes
+        and (
+            unclear := (as_names * scores < 0) & sheet[name].where(lambda cell: cell not in ("a", "b"))
+        ).any()
+    ):
+        raise sheet.refusal(
+            unclear,
+            f"{name} may name a system or its place; write system_a or system_b, or rename the system.",
         )
     warn_of_missing(sheet, name, sheet[name].take(~answered).labels)
     answers = np.where(answered, scores + 1, MISSING).astype(np.int64)

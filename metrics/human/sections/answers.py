@@ -47,6 +47,8 @@ def _summary(judgments: Judgments, question: Question) -> dict[str, Any]:
 
 
 def _finding(question: Question, mean: Estimate | None, shares: Shares) -> str:
+    if len(question.labels) == 1:
+        return f"Every answer to {question.name} is {question.labels[0]}."
     if question.labels == ["no", "yes"]:
         return f"On {question.name}, {stated(shares['yes'], percent=True)} of the answers are yes."
     if mean:

@@ -22,6 +22,7 @@ def kappa(report, question="rating"):
         LONG + " / 4,r1, / 4,,",
         "item,r1,r2 / 1,2,2 / 2,0,1 / 3,1,1",
         "r1,r2 / 2,2 / 0,1 / 1,1",
+        "Sentence,Ann,Bo / 1,2/5,2/5 / 2,0/5,1/5 / 3,1/5,1/5",
         "item,Ann,Bo,mean,notes / 1,2,2,2,ok / 2,0,1,0.5,ok / 3,1,1,1, / Total,3,4,,",
         "item,rater,question,score / 1,a,rating,2 / 1,b,rating,2 / "
         "2,a,rating,0 / 2,b,rating,1 / 3,a,rating,1 / "
@@ -134,6 +135,14 @@ def test_every_way_to_write_a_preference_means_the_same(report_of, rows, options
     assert data["questions"]["q"]["raw_agreement"]["value"] == pytest.approx(1 / 3)
 
 
+@pytest.mark.parametrize(
+    ("answers", "wins"), [(("a", "a", "a"), 0.5), (("a", "b", "tie"), 1), (("A", "A", "C"), 1)]
+)
+def test_systems_named_a_and_b_are_not_mistaken_for_places(report_of, answers, wins):
+    rows = "item,rater,system_a,system_b,q / 1,r,A,B,{} / 2,r,B,A,{} / 3,r,A,C,{}".format(*answers)
+    assert report_of(rows).data["preferences"]["q"]["matrix"]["A"]["B"]["wins"]["value"] == wins
+
+
 def test_numbers_are_never_guessed_to_be_preferences(report_of):
     report = report_of("item,rater,system_a,system_b,q / 1,a,X,Y,1 / 1,b,X,Y,2")
     assert "preferences" not in report.data
@@ -154,6 +163,7 @@ def test_numbers_are_never_guessed_to_be_preferences(report_of):
         ("item,rater,status,q / 1,a,excluded,1", "none is left"),
         ("item,rater,rater_kind,q / 1,a,robot,1", "write human or model"),
         ("item;rater;q / 1;a;1,500 / 1;b;2", "read two ways"),
+        ("item,rater,system_a,system_b,q / 1,r,A,B,A / 2,r,B,A,A", "row 3: q may name a system or its place"),
         ("item,rater,system_a,q / 1,a,X,a", "give system_a and system_b"),
         ("item,rater,system_a,system_b,q / 1,a,X,Y,a / 1,b,X,Y,b / 1,c,X,Y,Z", "row 4: q is 'Z'"),
         ("item,rater,system_a,system_b,left,q / 1,a,X,Y,Z,a", "left is 'Z'"),
