@@ -12,27 +12,17 @@ import csv
 import json
 import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.cost import EVALSITE, Cost, cost_of
 from benchmarks.labelled import read_material
 from metrics.emotion.examples import Examples
 
 PAPER_PAIRS = 4_400_000
 TARGET_SECONDS, TARGET_GB = 300, 4
 _HEADER = ("post", "response", "emotion")
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    gigabytes: float
 
 
 def spliced_pairs(examples: Examples, count: int) -> Iterator[tuple[str, str, str]]:
@@ -56,18 +46,6 @@ def write_pairs(path: Path, pairs: Iterator[tuple[str, str, str]]) -> None:
             file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def cost_of(home: Path, *arguments: str) -> Cost:
-    started = time.perf_counter()
-    environment = os.environ | {"EVALSITE_HOME": str(home), "DATABASE_URL": ""}
-    child = subprocess.Popen(
-        [sys.executable, "-m", "evalsite", *arguments], env=environment, stdout=sys.stderr
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"evalsite {arguments[0]} failed.")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024**2)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path, help="a file or folder of labelled sentences or dialogues")
@@ -78,15 +56,20 @@ def main() -> None:
         path, home = Path(folder, f"pairs.{options.format}"), Path(folder, "home")
         write_pairs(path, spliced_pairs(read_material(options.corpus).train, options.pairs))
         print(f"{options.pairs:,} pairs, {path.stat().st_size / 1024**2:,.0f} MB of {options.format}\n")
-        costs = {
-            "Import": cost_of(home, "import", "pairs", str(path)),
-            "Prepare": cost_of(home, "train", "emods", "first-step", "--data", "pairs", "--minutes", "0.05"),
-        }
-    seconds, cpu_seconds, gigabytes = zip(*(vars(cost).values() for cost in costs.values()), strict=True)
-    costs["Both"] = Cost(sum(seconds), sum(cpu_seconds), max(gigabytes))
+        environment = os.environ | {"EVALSITE_HOME": str(home), "DATABASE_URL": ""}
+        train = ("train", "emods", "first-steps", "--data", "pairs", "--minutes", "0.01")
+        first, second = (
+            cost_of([*EVALSITE, *step], env=environment) for step in (("import", "pairs", path), train)
+        )
+    both = Cost(
+        first.seconds + second.seconds,
+        first.cpu_seconds + second.cpu_seconds,
+        max(first.megabytes, second.megabytes),
+        "",
+    )
     print("| | Seconds | CPU seconds | Peak GB |\n|---|--:|--:|--:|")
-    for name, cost in costs.items():
-        print(f"| {name} | {cost.seconds:.0f} | {cost.cpu_seconds:.0f} | {cost.gigabytes:.2f} |")
+    for name, cost in {"Import": first, "Prepare": second, "Both": both}.items():
+        print(f"| {name} | {cost.seconds:.0f} | {cost.cpu_seconds:.0f} | {cost.megabytes / 1024:.2f} |")
     print(f"| Target for {PAPER_PAIRS:,} pairs | {TARGET_SECONDS} | | {TARGET_GB} |")
 
 

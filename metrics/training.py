@@ -1,5 +1,7 @@
 """Training and storing a classifier, a lexicon or word vectors. Each leaves a `summary` in its details."""
 
+import math
+import time
 from itertools import chain
 from pathlib import Path
 
@@ -60,16 +62,25 @@ def _induced(dataset: Dataset, seed: int) -> tuple[Lexicon, str]:
 
 
 def train_vectors(
-    name: str, dataset: Dataset | None, file: Path | None = None, dimensions: int = 100, seed: int = 0
+    name: str,
+    dataset: Dataset | None,
+    file: Path | None = None,
+    dimensions: int = 100,
+    seed: int = 0,
+    minutes: float | None = None,
 ) -> TrainedModel:
     """Word2vec on the dataset's training texts, or the vectors of a file."""
+    deadline = time.monotonic() + 60 * (minutes or math.inf)
     with new_model(name, "vectors", dataset) as model:
         if file:
             found, source = vectors.load_vectors(file), f"from {file.name}"
         else:
             ensure_splits(dataset := _required(dataset))
             sentences = words(training_texts(dataset), language_of(dataset)).lists()
-            found, source = vectors.train_vectors(sentences, dimensions, seed), f"trained on {dataset}"
+            found, source = (
+                vectors.train_vectors(sentences, dimensions, seed, deadline),
+                f"trained on {dataset}",
+            )
         found.save(model.path)
         model.details = _origin("vectors", dataset, file) | {
             "language": dataset.language if dataset else detect_language(found.words),

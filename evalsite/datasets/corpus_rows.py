@@ -1,12 +1,16 @@
 """Storing what people wrote: dialogues, post and reply pairs, and sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, repeat
 from typing import TypeVar
+
+import numpy as np
 
 from evalsite import bulk, progress
 from evalsite.datasets.contents import Content
 from evalsite.datasets.layouts import REFERENCE_COLUMNS, context_turns
 from evalsite.models import Batch, Conversation, Post, Sentence
+from evalsite.tables.table import Table
 
 CONTEXT_TURNS = 3
 """How many turns before a post are kept with it. The conversation has them all."""
@@ -39,43 +43,22 @@ def store_sentences(batch: Batch, content: Content) -> None:
 
 
 def store_pairs(batch: Batch, content: Content) -> None:
-    table, keys = content.table, _pair_keys(batch, content)
-    contexts, dialogues = table.get("context"), table.get("dialogue")
+    table, prefix = content.table, key_prefix(batch)
     others = [table[column] for column in REFERENCE_COLUMNS[1:] if column in table]
-    texts, references, emotions, splits = (table[name] for name in ("post", "reference", "emotion", "split"))
-    owner, prefix = (batch.dataset_id, batch.pk), key_prefix(batch)
-    bulk.insert(
-        Post,
-        (
-            "dataset",
-            "batch",
-            "key",
-            "dialogue",
-            "context",
-            "text",
-            "reference",
-            "other_references",
-            "emotion",
-            "split",
-        ),
-        (
-            (
-                *owner,
-                keys[row],
-                dialogues[row] and prefix + dialogues[row],
-                context_turns(contexts[row]) if contexts[row] else [],
-                texts[row],
-                references[row],
-                [column[row] for column in others if column[row]],
-                emotions[row],
-                splits[row],
-            )
-            for row in tracked("Storing posts", range(len(table)))
-        ),
-    )
+    columns: dict[str, Iterable[object]] = {
+        "key": _pair_keys(batch, content),
+        "dialogue": (dialogue and prefix + dialogue for dialogue in table.get("dialogue")),
+        "context": (context_turns(cell) if cell else [] for cell in table.get("context")),
+        "text": tracked("Storing posts", table["post"]),
+        **{name: table[name] for name in ("reference", "emotion", "split")},
+    }
+    if others:
+        columns["other_references"] = (list(filter(None, cells)) for cells in zip(*others, strict=True))
+    rows = zip(repeat(batch.dataset_id), repeat(batch.pk), *columns.values())
+    bulk.insert(Post, ("dataset", "batch", *columns), rows)
 
 
-def _pair_keys(batch: Batch, content: Content) -> list[str]:
+def _pair_keys(batch: Batch, content: Content) -> Iterable[str]:
     """A corpus keeps its ids if they tell its pairs apart, from each other and from the dataset's."""
     keys = [key.strip() for key in content.table.get("id")]
     if all(keys) and len(distinct := set(keys)) == len(keys):
@@ -87,37 +70,57 @@ def _pair_keys(batch: Batch, content: Content) -> list[str]:
             f"The ids in {content.table.name} are not unique in the dataset, so it got new ones."
         )
     prefix = key_prefix(batch)
-    return [f"{prefix}{number}" for number in range(1, len(keys) + 1)]
+    return (f"{prefix}{number}" for number in range(1, len(keys) + 1))
 
 
 def store_dialogues(batch: Batch, content: Content) -> None:
-    table = content.table
-    grouped: dict[tuple[str, str, str], list[Turn]] = {}
-    for key, system, split, speaker, text, emotion in zip(
-        *(table.get(name) for name in ("dialogue", "system", "split", "speaker", "text", "emotion")),
-        strict=True,
-    ):
-        turn = {"speaker": speaker.strip(), "text": text, "emotion": emotion}
-        grouped.setdefault((key.strip(), system.strip(), split), []).append(turn)
-    owner, prefix = (batch.dataset_id, batch.pk), key_prefix(batch)
-    conversations = [
-        (f"{prefix}{number}", *about, turns) for number, (about, turns) in enumerate(grouped.items(), 1)
-    ]
+    owner, conversations = (batch.dataset_id, batch.pk), _Conversations(content.table, key_prefix(batch))
     bulk.insert(
         Conversation,
         ("dataset", "batch", "origin", "key", "system", "split", "turns"),
-        ((*owner, *conversation) for conversation in tracked("Storing conversations", conversations)),
+        ((*owner, *conversation) for conversation in conversations.each("Storing conversations")),
     )
     bulk.insert(
         Post,
         ("dataset", "batch", "dialogue", "split", "key", "context", "text", "reference", "emotion"),
         (
             (*owner, origin, split, *pair)
-            for origin, _, system, split, turns in tracked("Storing posts", conversations)
+            for origin, _, system, split, turns in conversations.each("Storing posts")
             if not system
             for pair in _pairs(origin, turns)
         ),
     )
+
+
+class _Conversations:
+    """Turns are made for one conversation at a time, since millions of them would fill the memory."""
+
+    def __init__(self, table: Table, prefix: str) -> None:
+        self.prefix = prefix
+        self.keys, self.systems, self.splits = map(table.get, ("dialogue", "system", "split"))
+        self.speakers, self.texts, self.emotions = map(table.get, ("speaker", "text", "emotion"))
+        identities = zip(map(str.strip, self.keys), map(str.strip, self.systems), self.splits, strict=True)
+        first_rows: dict[tuple[str, str, str], int] = {}
+        firsts = np.fromiter(map(first_rows.setdefault, identities, count()), np.int32, len(table))
+        self.order = np.argsort(firsts, kind="stable")
+        self.bounds = np.flatnonzero(np.diff(firsts[self.order], prepend=-1, append=len(table)))
+
+    def each(self, stage: str) -> Iterator[tuple[str, str, str, str, list[Turn]]]:
+        """The origin, key, system, split and turns."""
+        for number in tracked(stage, range(1, len(self.bounds))):
+            rows = self.order[self.bounds[number - 1] : self.bounds[number]].tolist()
+            turns = [
+                {
+                    "speaker": self.speakers[row].strip(),
+                    "text": self.texts[row],
+                    "emotion": self.emotions[row],
+                }
+                for row in rows
+            ]
+            key, system, split = (
+                column[rows[0]].strip() for column in (self.keys, self.systems, self.splits)
+            )
+            yield f"{self.prefix}{number}", key, system, split, turns
 
 
 def _pairs(origin: str, turns: list[Turn]) -> Iterator[tuple[str, list[str], str, str, str]]:

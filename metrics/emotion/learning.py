@@ -1,5 +1,6 @@
 """From labelled or unlabelled sentences to a classifier and its held-out accuracy."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -46,7 +47,7 @@ def seeded_material(
 def learn_classifier(
     material: Material, preset: str = "default", minutes: float | None = None, seed: int = 0
 ) -> TrainedClassifier:
-    deadline = time.monotonic() + 60 * minutes if minutes else float("inf")
+    deadline = time.monotonic() + 60 * (minutes or math.inf)
     material, half = with_held_out(material), PRESETS[preset].half
     train = material.train if half is None else material.train.half(half)
     _check_variety(train, material, preset)
