@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid, pad
 
-from evalsite.emotions import NEUTRAL
 from generators.neural.hardware import current_type
 from generators.neural.networks.base import Network
 from generators.neural.networks.encoder import Encoded
@@ -43,7 +42,7 @@ class Drafts:
         self.scores = network.embed.weight.new_zeros(len(emotions))
         self.finished: list[list[Candidate]] = [[] for _ in range(len(emotions))]
         if settings.contrast:
-            posts, post_rows, emotions = self._with_blank_twins(posts, post_rows, emotions)
+            posts, post_rows, emotions = _with_blank_twins(posts, post_rows, emotions)
         encoded = Encoded(*(part[post_rows] for part in network.encode(posts)))
         self._state = network.begin(encoded, emotions) | {"gist": encoded.gist}
 
@@ -57,15 +56,6 @@ class Drafts:
 
     def __len__(self) -> int:
         return len(self.requests)
-
-    def _with_blank_twins(self, posts: Tensor, rows: Tensor, emotions: Tensor) -> tuple[Tensor, ...]:
-        """Each draft is also read as a neutral reply to no post."""
-        blank = torch.full_like(posts[:, :1], PAD)
-        blank[0] = EOS
-        names = self.network.vocabulary.emotions
-        plain = torch.full_like(emotions, names.index(NEUTRAL)) if NEUTRAL in names else emotions
-        twin_rows = torch.full_like(rows, posts.shape[1])
-        return torch.cat([posts, blank], 1), torch.cat([rows, twin_rows]), torch.cat([emotions, plain])
 
     def read(self) -> None:
         """One step of the decoder, on each draft's last word."""
@@ -147,6 +137,14 @@ class Drafts:
             self.finished[request].append(
                 Candidate(words[:kept], selectors[:kept], score / len(words), ended)
             )
+
+
+def _with_blank_twins(posts: Tensor, rows: Tensor, emotions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each draft is also read as a reply to no post."""
+    blank = torch.full_like(posts[:, :1], PAD)
+    blank[0] = EOS
+    twin_rows = torch.full_like(rows, posts.shape[1])
+    return torch.cat([posts, blank], 1), torch.cat([rows, twin_rows]), emotions.repeat(2)
 
 
 def likeliest(chances: Tensor, count: int) -> tuple[Tensor, Tensor]:

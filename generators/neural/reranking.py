@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from generators.neural.drafts import Candidate
 
 _SURE_ENOUGH = 0.9
-_FLUENCY = 0.5
+_FLUENCY = 0.4
 _LEXICON_WORD = 0.5
 _UNFINISHED = 2.0
 

@@ -61,11 +61,11 @@ class Settings(BaseModel):
     candidates: Annotated[int, Field(ge=1, le=200)] = 20
     beam: Annotated[int, Field(ge=1, le=200)] = 8
     top_p: Annotated[float, Field(gt=0, le=1)] = 0.8
-    min_words: Count = 3
+    min_words: Count = 5
     repeats: bool = False
     """Whether a reply may have the same two words in a row twice."""
-    contrast: Weight = 0.3
-    """How far each prediction moves away from that for a neutral reply to no post."""
+    contrast: Weight = 0.6
+    """How far each prediction moves away from that for no post, which favours relevant words."""
     rerank: Literal["balanced", "emotion"] = "balanced"
 
 
@@ -107,6 +107,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "dropout": 0,
         "averaging": 0.99,
         "balance": 0.5,
+        "min_words": 3,
+        "contrast": 0.4,
     },
     "tiny": {
         "words": 500,

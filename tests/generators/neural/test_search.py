@@ -16,7 +16,6 @@ from tests.generators.neural import equations
 from tests.generators.neural.toys import KINDS, random_network
 
 QUESTIONS = [("w1 w2 w3 w4", 1), ("w1 w2 w3 w4", 0), ("w5", 2)]
-NEUTRAL = 2
 
 
 def responder_for(kind, preset="default", **changes):
@@ -33,7 +32,7 @@ def next_words(responder, question, written):
     s = equations.decoder_states(network, ids, emotion, written)[-1][0]
     logits = equations.output_logits(network, ids, s)
     if settings.contrast:
-        plain = equations.decoder_states(network, [], NEUTRAL, written)[-1][0]
+        plain = equations.decoder_states(network, [], emotion, written)[-1][0]
         s = s + settings.contrast * (s - plain)
         logits = logits + settings.contrast * (logits - equations.output_logits(network, [], plain))
     p = equations.distribution(network, s, logits, emotion)[0]
