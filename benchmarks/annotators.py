@@ -10,6 +10,8 @@ from random import Random
 from typing import Protocol
 from urllib.parse import urlencode, urlsplit
 
+from annotate.assignment.order import HAND
+
 TIMEOUT = 60
 _JUDGMENT = re.compile(rb'name="judgment" value="(\d+)"')
 _LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)", re.IGNORECASE)
@@ -133,6 +135,10 @@ def run_load(raters: Sequence[Rater], seconds: float, every: float = 0) -> Load:
 async def _run_load(raters: Sequence[Rater], seconds: float, every: float) -> Load:
     load, random = Load(), Random(0)
     ready = [rater for rater in raters if await rater.open()]
+    # Or in a short, paced run nobody would reach the end of a hand, which is the slowest save.
+    for rater in ready if every else ():
+        for _ in range(random.randrange(HAND)):
+            await rater.answer()
     start = time.perf_counter()
     await asyncio.gather(
         *(_work(rater, load, start + random.uniform(0, every), start + seconds, every) for rater in ready)
