@@ -1,7 +1,5 @@
 """Agreement on a million simulated ratings, beside evalica, and the whole `agree` command."""
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -10,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.cost import cost_of
 from benchmarks.simulated_raters import Variances, emods_questions
 from metrics.human.coding import Floats
 from metrics.human.ratings import Ratings
@@ -37,7 +36,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _command(folder: Path, ratings: int) -> tuple[float, float]:
-    """The seconds and megabytes of `agree`, at best of three."""
+    """The seconds and megabytes of `agree`."""
     path = folder / f"judgments-{ratings}.csv"
     with path.open("w") as file:
         file.write("item,rater,post,system,content\n")
@@ -45,16 +44,8 @@ def _command(folder: Path, ratings: int) -> tuple[float, float]:
             file.writelines(
                 f"{item},r{rater},{item // 4},s{item % 4},{answer}\n" for rater, answer in enumerate(answers)
             )
-    runs = []
-    for _ in range(3):
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "evalsite", "agree", str(path)]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise subprocess.CalledProcessError(status, command)
-        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return min(runs)
+    cost = cost_of([sys.executable, "-m", "evalsite", "agree", str(path)], 3)
+    return cost.seconds, cost.megabytes
 
 
 def _beside_evalica() -> Row:

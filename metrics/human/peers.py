@@ -5,11 +5,11 @@ import numpy as np
 from metrics.human.coding import Ints
 from metrics.resampling import SEED
 
-MOST_PAIRS = 2_000_000
+MOST_PAIRS = 1_000_000
 
 
 def partners_allowed(judgments: int) -> int:
-    return max(2, MOST_PAIRS // max(judgments, 1))
+    return max(1, MOST_PAIRS // max(judgments, 1))
 
 
 def peer_pairs(items: Ints) -> tuple[Ints, Ints]:

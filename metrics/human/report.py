@@ -37,7 +37,8 @@ def judgment_report(
     tests: Tests | None = None,
 ) -> Report:
     """`preamble` opens the methods paragraph. Without `questions`, they are found from the answers."""
-    return report_on(read_judgments(table, Reading(questions)), title or table.name, preamble, tests)
+    reading = Reading(questions, by="post" if tests else None)
+    return report_on(read_judgments(table, reading), title or table.name, preamble, tests)
 
 
 def report_on(read: Read, title: str, preamble: str = "", tests: Tests | None = None) -> Report:

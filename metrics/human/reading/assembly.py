@@ -115,7 +115,7 @@ def _judgments(sheet: Sheet, reading: Reading) -> Judgments:
         by_model=by_model,
     )
     # A model is asked in both orders, and those are not duplicates.
-    order = by_model * (np.where(sides == -1, systems.second, systems.first) + 1)
+    order = by_model * (np.where(sides == -1, systems.second, systems.first) + 2)
     if not constant_within(items, systems.first):
         judgments = _facing_one_way(judgments)
     judgments = judgments.take(answered)
@@ -150,9 +150,9 @@ def _lengths(sheet: Sheet) -> Floats:
         lengths = [len(unicodedata.normalize("NFC", text)) for text in sheet[header].labels]
         return np.array(lengths, np.float64)[sheet[header].codes]
 
-    return (
-        characters("response_a") - characters("response_b") if "system_a" in sheet else characters("response")
-    )
+    if "system_a" in sheet:
+        return characters("response_a") - characters("response_b")
+    return characters("response")
 
 
 def _facing_one_way(judgments: Judgments) -> Judgments:

@@ -1,16 +1,19 @@
 """Each annotator's agreement with the rest, and each pair's where annotators are few."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from evalsite.reports.structure import Cell, Column, Estimate, Report, ReportTable
-from evalsite.wording import listed
+from evalsite.wording import counted, listed
 from metrics.human.association import spearman
+from metrics.human.coding import Ints, Mask
 from metrics.human.cohen import cohen_kappa, same_answer, weighted_kappa
 from metrics.human.crosstab import Crosstab
 from metrics.human.judgments import Judgments, Question
 from metrics.human.peers import partners_allowed, peer_pairs
+from metrics.human.ratings import Ratings
 
 MOST_ANNOTATORS = 500
 MOST_FOR_PAIRS = 6
@@ -36,9 +39,7 @@ def add_annotators(report: Report, judgments: Judgments) -> None:
     judgments = judgments.take(judgments.made)
     labels, counts = judgments.raters.labels, np.bincount(judgments.raters.codes)
     busiest = np.argsort(-counts, kind="stable")[:MOST_ANNOTATORS].tolist()
-    shown = sorted(
-        busiest, key=lambda code: (len(labels[code]) * any(map(str.isdigit, labels[code])), labels[code])
-    )
+    shown = sorted(busiest, key=lambda code: _natural_order(labels[code]))
     places = np.full(len(labels), len(shown))
     places[shown] = np.arange(len(shown))
     names = [labels[code] for code in shown]
@@ -49,7 +50,10 @@ def add_annotators(report: Report, judgments: Judgments) -> None:
     report.data["annotators"], report.data["annotator_pairs"] = annotators, []
     notes = [f"Only the {MOST_ANNOTATORS} with most judgments are listed."] * (len(labels) > MOST_ANNOTATORS)
     for question in judgments.questions:
-        notes += _add_question(report, judgments, question, names, places)
+        ratings = judgments.ratings(question)
+        _add_question(report, ratings, question, names, places[ratings.raters])
+        if ratings.sizes.max(initial=0) - 1 > (partners := partners_allowed(len(ratings.items))):
+            notes.append(f"Each judgment is compared with {counted(partners, 'other')}, drawn at random.")
     if any(each["questions"] or each["median_seconds"] for each in annotators.values()):
         report.tables.append(_annotator_table(annotators, " ".join(dict.fromkeys(notes))))
     if pairs := report.data["annotator_pairs"]:
@@ -58,6 +62,11 @@ def add_annotators(report: Report, judgments: Judgments) -> None:
         ]
         columns = list(map(Column, ("Question", "A", "B", *HEADERS.values())))
         report.tables.append(ReportTable("annotator-pairs", "Pairs of annotators", columns, rows))
+
+
+def _natural_order(name: str) -> str:
+    """r2 comes before r10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
 
 
 def _median_seconds(judgments: Judgments, codes: list[int]) -> list[float | None]:
@@ -69,40 +78,30 @@ def _median_seconds(judgments: Judgments, codes: list[int]) -> list[float | None
 
 
 def _add_question(
-    report: Report, judgments: Judgments, question: Question, names: list[str], places: np.ndarray
-) -> list[str]:
-    """Returns notes for the table. The annotators that are not listed share one last place."""
-    ratings, count = judgments.ratings(question), len(names)
+    report: Report, ratings: Ratings, question: Question, names: list[str], places: Ints
+) -> None:
+    """`places` holds each judgment's annotator. Those who are not listed share one last place."""
     own, other = peer_pairs(ratings.items)
     if not len(own):
-        return []
-    x, y, posts, place = (
-        ratings.answers[own],
-        ratings.answers[other],
-        ratings.posts[own],
-        places[ratings.raters],
-    )
-    results = between_raters(Crosstab(x, y, question.values, posts, place[own], count + 1), question)
-    with_rest = {
-        name: each for name, each in zip(names, results, strict=False) if any(e.n for e in each.values())
-    }
+        return
+
+    def by_group(rows: Mask | slice, groups: Ints, count: int) -> list[dict[str, Estimate]]:
+        x, y, posts = ratings.answers[own[rows]], ratings.answers[other[rows]], ratings.posts[own[rows]]
+        return between_raters(Crosstab(x, y, question.values, posts, groups[rows], count), question)
+
+    count, first, second = len(names), places[own], places[other]
+    results = by_group(slice(None), first, count + 1)
+    with_rest = {names[place]: results[place] for place in np.flatnonzero(np.bincount(first)[:count])}
     for name, result in with_rest.items():
         report.data["annotators"][name]["questions"][question.name] = result
     report.findings += _stragglers(question, with_rest)
     if 2 < count <= MOST_FOR_PAIRS:
-        once = place[own] < place[other]
-        codes = (place[own] * count + place[other])[once]
-        pairs = between_raters(
-            Crosstab(x[once], y[once], question.values, posts[once], codes, count**2), question
-        )
+        once, pairs = first < second, first * count + second
+        results = by_group(once, pairs, count**2)
         report.data["annotator_pairs"] += [
-            {"question": question.name, "a": names[code // count], "b": names[code % count], **pairs[code]}
-            for code in np.flatnonzero(np.bincount(codes)).tolist()
+            {"question": question.name, "a": names[pair // count], "b": names[pair % count], **results[pair]}
+            for pair in np.flatnonzero(np.bincount(pairs[once]))
         ]
-    partners = partners_allowed(len(ratings.items))
-    return [f"Each judgment is compared with {partners} others, drawn at random."] * int(
-        ratings.sizes.max() > partners + 1
-    )
 
 
 def _stragglers(question: Question, results: dict[str, dict[str, Estimate]]) -> list[str]:

@@ -174,4 +174,4 @@ def test_peers_are_all_other_judgments_of_the_item_until_the_budget_is_spent(mon
     monkeypatch.setattr(peers, "MOST_PAIRS", 1)
     sample = set(zip(*peers.peer_pairs(items), strict=True))
     assert sample < everyone
-    assert len(sample) == 2 + 4 * 2
+    assert len(sample) == 2 + 4
