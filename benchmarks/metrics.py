@@ -3,64 +3,49 @@
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from benchmarks import agreement
 from benchmarks import score_inputs as inputs
+from benchmarks.cost import Cost, cost_of
 from evalsite.language import LANGUAGE_NAMES, Language
 from evalsite.tables.writing import delimited_bytes
 
 PAIRS = 221_798
 """The test set of Song et al. 2019."""
-_PEAK_MEMORY = (
-    "import resource, subprocess, sys; code = subprocess.call(sys.argv[1:]); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr); sys.exit(code)"
-)
-"""A child starts with its parent's peak, so a small process stands between."""
 
 Row = tuple[str, str, str, str, str]
 
 
-@dataclass(frozen=True)
-class Run:
-    seconds: float
-    megabytes: float
-    output: str
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
-
-    def value(self, metric: str) -> float:
-        return json.loads(self.output)["systems"]["a"][metric]["value"]
+def shown(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s, {cost.megabytes:,.0f} MB"
 
 
-def run(module: str, *arguments: object) -> Run:
-    command = [sys.executable, "-S", "-c", _PEAK_MEMORY, sys.executable, "-m", module, *map(str, arguments)]
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Run(time.perf_counter() - start, int(done.stderr.split()[-1]) / unit, done.stdout)
+def value(cost: Cost, metric: str) -> float:
+    return json.loads(cost.output)["systems"]["a"][metric]["value"]
 
 
-def score(files: list[Path], *options: object) -> Run:
+def run(module: str, *arguments: object) -> Cost:
+    return cost_of([sys.executable, "-m", module, *arguments])
+
+
+def score(files: list[Path], *options: object) -> Cost:
     return run("evalsite", "score", "--reference", *files, "--format", "json", *options)
 
 
-def against(work: str, ours: Run, name: str, peer: Run, target: str) -> Row:
-    return work, str(ours), f"{name} {peer}", f"{peer.seconds / ours.seconds:.1f}x", target
+def against(work: str, ours: Cost, name: str, peer: Cost, target: str) -> Row:
+    return work, shown(ours), f"{name} {shown(peer)}", f"{peer.seconds / ours.seconds:.1f}x", target
 
 
 def bleu_rows(language: Language, files: list[Path], tenth: list[Path], in_full: bool) -> Iterator[Row]:
     name, tokeniser = LANGUAGE_NAMES[language], ("--tokenize", "zh" if language == "zh" else "13a")
     ours = score(files[:2], "--metrics", "bleu", "--resamples", 0)
     peer = run("sacrebleu", files[0], "-i", files[1], *tokeniser, "--score-only", "--width", 8)
-    assert abs(float(peer.output) - ours.value("bleu")) < 1e-7, "BLEU differs from sacrebleu's"
+    assert abs(float(peer.output) - value(ours, "bleu")) < 1e-7, "BLEU differs from sacrebleu's"
     yield against(f"BLEU, {name}", ours, "sacrebleu", peer, "10x")
     yield against(
         f"BLEU, {name}",
@@ -74,7 +59,7 @@ def bleu_rows(language: Language, files: list[Path], tenth: list[Path], in_full:
     peer = run("sacrebleu", reference, "-i", *systems, *tokeniser, "--paired-bs", "--paired-bs-n", 1_000)
     if not in_full:
         start = run("sacrebleu", "--version")
-        peer = Run(10 * peer.seconds - 9 * start.seconds, 10 * peer.megabytes - 9 * start.megabytes, "")
+        peer = Cost(*(10 * part - 9 * fixed for part, fixed in zip(peer[:3], start[:3], strict=True)), "")
     label = "sacrebleu" if in_full else "sacrebleu, extrapolated from a tenth,"
     ours = score(files, "--metrics", "bleu", "--resamples", 1_000)
     yield against(f"Paired bootstrap, {name}", ours, label, peer, "15x, within 1 GB")
@@ -93,7 +78,7 @@ def language_rows(
 
     ours = score(files[:2], "--metrics", "embedding", "--vectors", vectors, "--resamples", 0)
     peer = run("benchmarks.score_peers", "numpy_loop", language, *files[:2], vectors)
-    assert abs(json.loads(peer.output)["greedy"] - ours.value("embedding_greedy")) < 0.01, (
+    assert abs(json.loads(peer.output)["greedy"] - value(ours, "embedding_greedy")) < 0.01, (
         "the loop disagrees"
     )
     yield against(f"Embedding metrics, {name}", ours, "numpy loop", peer, "5x")
@@ -103,11 +88,17 @@ def language_rows(
     (small := folder / "small.csv").write_bytes(
         delimited_bytes([("post", "reference", "response", "system"), *rows])
     )
-    yield f"`score` on 200 rows, {name}", str(run("evalsite", "score", small)), "", "", "1 s"
+    yield f"`score` on 200 rows, {name}", shown(run("evalsite", "score", small)), "", "", "1 s"
 
     few, many = (score(each, "--vectors", vectors) for each in (tenth, files))
     growth = f"{many.seconds / few.seconds:.1f}x time, {many.megabytes / few.megabytes:.1f}x memory"
-    yield f"Every metric, two systems, {name}", str(many), f"a tenth of the rows {few}", growth, "at most 12x"
+    yield (
+        f"Every metric, two systems, {name}",
+        shown(many),
+        f"a tenth of the rows {shown(few)}",
+        growth,
+        "at most 12x",
+    )
 
 
 def main() -> None:
@@ -122,7 +113,6 @@ def main() -> None:
         "--in-full", action="store_true", help="Run sacrebleu's bootstrap on all pairs (12 GB)."
     )
     options = parser.parse_args()
-    from benchmarks import agreement
 
     print(
         f"{options.pairs:,} pairs on {os.cpu_count()} cores\n\n| Work | evalsite | Peer | Ratio | Target "

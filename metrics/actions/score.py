@@ -9,7 +9,6 @@ from evalsite.home import open_home
 from evalsite.reports.structure import Report
 from evalsite.tables.reading import read_table, without_cycle_collection
 from evalsite.wording import listed
-from metrics.automatic.catalogue import metric_names
 from metrics.automatic.files import line_source, set_emotions, system_names, table_source
 from metrics.automatic.instruments import Named, open_instruments
 from metrics.automatic.report import score_report
@@ -33,7 +32,7 @@ def score(
     sources: Annotated[
         list[Path | str],
         Option(
-            "A table of responses or a dataset. With --reference, files with one response on each line.",
+            "A table of responses or a dataset. With reference files, a file of lines for each system.",
             positional=True,
             label="Responses",
             choices=lambda: _offered("dataset"),
@@ -56,7 +55,6 @@ def score(
         list[str] | None,
         Option(
             "Such as bleu,distinct,embedding. The default is all but similarity; default,similarity adds it.",
-            choices=metric_names,
             advanced=True,
         ),
     ] = None,
@@ -116,7 +114,7 @@ def score(
     encoding: Encoding = None,
     sheet: Sheet = None,
 ) -> Report:
-    """Automatic scores, with 95% intervals and paired tests. Scoring a file stores nothing.
+    """Automatic scores, with 95% intervals and paired tests.
 
     A table has the columns post and response, and may have system, emotion and reference.
     A wide one has a column for each system instead.

@@ -66,10 +66,6 @@ _SHORTHANDS = {
 }
 
 
-def metric_names() -> list[str]:
-    return list(METRICS)
-
-
 def chosen_metrics(typed: Sequence[str] | None, available: Callable[[str], bool]) -> dict[str, str]:
     """Each metric to report, with the reason why it cannot be scored if there is one.
 

@@ -4,8 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import cast
 
-import numpy as np
-
 from evalsite.emotions import NEUTRAL
 from evalsite.language import Language
 from evalsite.models import Post
@@ -90,12 +88,8 @@ def _notes(search: Search, post_ids: list[int], metrics: list[str]) -> dict[Plac
     notes: dict[Place, list[str]] = defaultdict(list)
     for run in search.runs:
         for metric in metrics:
-            columns = kept_scores(run, metric)
-            shown = np.flatnonzero(np.isin(columns[0], post_ids))
-            found = {
-                (post, emotion): value
-                for post, emotion, value in zip(*(each[shown].tolist() for each in columns), strict=True)
-            }
+            columns = (each.tolist() for each in kept_scores(run, metric, post_ids))
+            found = {(post, emotion): value for post, emotion, value in zip(*columns, strict=True)}
             for (post, emotion), value in found.items():
                 if emotion or metric not in _VERDICTS:
                     notes[post, emotion, run.name].append(_score_note(metric, value))

@@ -1,6 +1,5 @@
-"""Which posts a page shows. A search looks for a bounded time, and says where to go on."""
+"""Which posts a page shows. A search looks at a bounded number of them, and says where to go on."""
 
-import time
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
@@ -15,9 +14,9 @@ from metrics.browse.kept_scores import kept_scores
 
 PAGE = 20
 DISAGREEMENT = "disagreement"
-_SEARCH_SECONDS = 0.06
-_MOST_CANDIDATES = 2_000
-_RATINGS_SECONDS = 60
+_LOOKS = (PAGE + 1, 200, 2_000)
+"""How many posts a search looks at, step by step, until it has a page."""
+_MANY_RATINGS, _CACHE_SECONDS = 2_000, 60
 
 
 @dataclass(frozen=True)
@@ -37,10 +36,9 @@ class Search:
 
 def find_posts(search: Search, after: int) -> tuple[list[int], int | None]:
     """The ids of a page of posts, and the `after` of the next page if there may be one."""
-    deadline, ranked = time.monotonic() + _SEARCH_SECONDS, _ranked(search) if search.order else None
+    ranked = _ranked(search) if search.order else None
     found: list[int] = []
-    size = PAGE + 1
-    while True:
+    for size in _LOOKS:
         candidates = (
             _in_data_order(search, after, size) if ranked is None else ranked[after : after + size].tolist()
         )
@@ -51,11 +49,9 @@ def find_posts(search: Search, after: int) -> tuple[list[int], int | None]:
                     return found, after
                 found.append(post)
             after = post if ranked is None else after + 1
-        if not candidates:
+        if len(candidates) < size:
             return found, None
-        if time.monotonic() > deadline:
-            return found, after
-        size = min(4 * size, _MOST_CANDIDATES)
+    return found, after
 
 
 def _in_data_order(search: Search, after: int, size: int) -> list[int]:
@@ -96,18 +92,20 @@ def _ranked(search: Search) -> np.ndarray:
     return scored[np.argsort(sign * sums[scored] / counts[scored])] + lowest
 
 
-def _disagreement(dataset: Dataset) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def _disagreement(dataset: Dataset) -> dict[str, tuple[np.ndarray, ...]]:
     """For each system: the post, the emotion and the raters' mean distance from their mean, per question."""
-
-    def compute() -> dict[str, tuple[np.ndarray, ...]]:
-        answers = defaultdict(list)
-        for post, system, emotion, question, value in ratings_of(dataset):
-            answers[system, post, emotion, question].append(value)
-        rows = defaultdict(list)
-        for (system, post, emotion, _), values in answers.items():
-            if len(values) > 1:
-                mean = fmean(values)
-                rows[system].append((post, emotion, fmean([abs(value - mean) for value in values])))
-        return {system: tuple(map(np.array, zip(*own, strict=True))) for system, own in rows.items()}
-
-    return cache.get_or_set(f"disagreement-{dataset.pk}", compute, _RATINGS_SECONDS) or {}
+    key = f"disagreement-{dataset.pk}"
+    if cached := cache.get(key):
+        return cached
+    answers = defaultdict(list)
+    for post, system, emotion, question, value in ratings_of(dataset):
+        answers[system, post, emotion, question].append(value)
+    rows = defaultdict(list)
+    for (system, post, emotion, _), values in answers.items():
+        if len(values) > 1:
+            mean = fmean(values)
+            rows[system].append((post, emotion, fmean([abs(value - mean) for value in values])))
+    found = {system: tuple(map(np.array, zip(*own, strict=True))) for system, own in rows.items()}
+    if len(answers) > _MANY_RATINGS:
+        cache.set(key, found, _CACHE_SECONDS)
+    return found

@@ -49,14 +49,16 @@ def kept_metrics(runs: list[Run]) -> list[str]:
     return [name for name in METRICS if name in names]
 
 
-def kept_scores(run: Run, metric: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def kept_scores(
+    run: Run, metric: str, post_ids: list[int] | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The post's id, the intended emotion and the score of each of the run's responses that has one."""
     if _path(run.pk).exists():
         with np.load(_path(run.pk)) as arrays:
             if metric in arrays:
-                values = arrays[metric]
-                scored = np.flatnonzero(np.isfinite(values))
-                return arrays["posts"][scored], arrays["emotions"][arrays["codes"][scored]], values[scored]
+                posts, values = arrays["posts"], arrays[metric]
+                scored = np.flatnonzero(np.isfinite(values) & (post_ids is None or np.isin(posts, post_ids)))
+                return posts[scored], arrays["emotions"][arrays["codes"][scored]], values[scored]
     return np.empty(0, np.int64), np.empty(0, str), np.empty(0)
 
 

@@ -53,8 +53,8 @@ def test_search_and_emotion_narrow_the_posts(researcher, chat):
     assert shown(researcher, q="=1+1", system="a") == shown(researcher, q="%") == []
 
 
-def test_a_search_that_runs_out_of_time_says_where_to_go_on(researcher, chat, monkeypatch):
-    monkeypatch.setattr(finding, "_SEARCH_SECONDS", -1)
+def test_a_search_that_has_not_looked_everywhere_says_where_to_go_on(researcher, chat, monkeypatch):
+    monkeypatch.setattr(finding, "_LOOKS", [15])
     page = researcher.get(ADDRESS, {"q": "=1+1"})
     assert not page.context["cards"] and "Searching further" in page.text
     assert shown(researcher, q="=1+1", after=page.context["next_after"]) == [22]
