@@ -1,6 +1,6 @@
 """The four neural kinds, as `train`, `generate` and `chat` see them."""
 
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from generators.neural.settings import Search, Settings
 
@@ -33,7 +33,7 @@ def TAKES(kind: str) -> set[str]:
 
 
 def SETTINGS(kind: str) -> dict[str, type]:
-    types = {name: field.annotation for name, field in Settings.model_fields.items()}
+    types: dict[str, Any] = {name: field.annotation for name, field in Settings.model_fields.items()}
     if kind != "emods":
         del types["classification_weight"]
     return {name: each if each in (int, float, bool) else str for name, each in types.items()}

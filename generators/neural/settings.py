@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evalsite.errors import UserError
 
-Kind = Literal["seq2seq", "emoemb", "ecm", "emods"]
 Search = Literal["greedy", "beam", "diverse", "nucleus"]
 Precision = Literal["auto", "float32", "bfloat16"]
 
@@ -137,7 +136,7 @@ def settings_for(preset: str, changes: Mapping[str, object] | None = None) -> Se
         name.replace("-", "_"): None if value == "none" else value for name, value in (changes or {}).items()
     }
     try:
-        return Settings(**PRESETS[preset] | changed)
+        return Settings.model_validate(PRESETS[preset] | changed)
     except ValidationError as error:
         fault = error.errors()[0]
         name = fault["loc"][0]
