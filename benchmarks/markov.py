@@ -39,11 +39,11 @@ def utterances_of(path: Path) -> list[str]:
 
 
 def analysis_seconds(utterances: list[str]) -> float:
-    """Sudachi alone, with none of its results read."""
-    start = time.perf_counter()
+    """Sudachi alone, with none of its results read. In CPU time, so that a busy machine cannot flatter us."""
+    start = time.process_time()
     for text in utterances:
         SUDACHI.tokenize(text)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def timed_training(lab: Installation, name: str, analysis: float, utterances: int) -> Corpus:

@@ -5,6 +5,7 @@ from math import isfinite
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
+from unicodedata import normalize
 
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
@@ -86,7 +87,7 @@ def _text(table: Table, row: int) -> str:
 def _number(table: Table, column: str, row: int) -> float:
     cell = table[column][row]
     try:
-        if isfinite(number := float(cell.replace(",", "."))):
+        if isfinite(number := float(normalize("NFKC", cell).replace(",", "."))):
             return number
     except ValueError:
         pass

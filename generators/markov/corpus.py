@@ -21,6 +21,7 @@ ORDER = 3
 """A step of either chain depends on this many morphemes."""
 _ID_BITS = 63 // ORDER
 _MOST_OCCURRENCES = 1_500
+_PLAIN_FORMS = ("終止形-一般", "連体形-一般", "*")
 _DESCRIPTION, _ARRAYS = "markov.json", "corpus.safetensors"
 
 Positions = NDArray[np.intp]
@@ -94,6 +95,14 @@ class Corpus:
 
     def surfaces(self, positions: Sequence[int]) -> list[str]:
         return [self.vocabulary[self.ids[position]].surface for position in positions]
+
+    def usual_form(self, lemma: int) -> str:
+        """The commonest plain spelling, such as する, where Sudachi's lemma is 為る."""
+
+        def usualness(number: int) -> tuple[bool, int]:
+            return self.vocabulary[number].pos.endswith(_PLAIN_FORMS), len(self.span([number]))
+
+        return self.vocabulary[max(self.spellings[self.vocabulary[lemma].lemma], key=usualness)].surface
 
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self, name) for name in ("ids", "roles", "turns", "order", "keys")}

@@ -44,7 +44,7 @@ class Role(IntFlag):
 
 MOOD = int(Role.QUESTION | Role.AGREEMENT | Role.PAST)
 CONTENT = int(Role.NOUN | Role.PREDICATE)
-_FORMAL_NOUNS = re.compile("こと|事|物|もの|所|ところ|方|為|訳|筈|時|積もり|内|御願い|願い")
+_FORMAL_NOUNS = re.compile("こと|事|物|もの|所|ところ|方|為|訳|筈|時|積もり|内|御願い|願い|御免")
 _NOISE = re.compile("[wW]+|笑+|[ぁ-ヿ]ー*")
 """Laughter, and the scraps that are left when Sudachi cuts up a playful spelling."""
 

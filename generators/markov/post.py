@@ -17,7 +17,7 @@ _VAGUE_NOUNS = re.compile(
     "人|感じ|気|自分|話|風|他|辺|辺り|本当|一緒|普通|系|中|前|後|今|一番|多分|結構|確か|派|皆|皆さん"
 )
 _LIGHT_PREDICATES = re.compile(
-    "為る|有る|居る|成る|言う|良い|無い|思う|遣る|出来る|御座る|願う|致す|来る|下さる|頂く"
+    "為る|有る|居る|成る|言う|良い|無い|思う|遣る|出来る|御座る|願う|致す|来る|下さる|為さる|頂く"
 )
 _DRAWL = re.compile("(?<=[ぁ-ん])[ー〜～]+(?![ぁ-んー〜～])")
 """Sudachi finds a noun in the drawn-out end of ですー."""
@@ -111,10 +111,13 @@ class Post:
 
     def _word(self, place: int) -> Topic:
         morpheme, corpus = self.morphemes[place], self.corpus
+        # A noun is respelt as in the post. An inflected word cannot be, so 聞く does not find 聴く.
+        start = "" if self.roles[place] & Role.NOUN else morpheme.surface[0]
         spellings = [
             [number]
             for number in corpus.spellings.get(morpheme.lemma, ())
-            if corpus.vocabulary[number].pos[:2] == morpheme.pos[:2]
+            if (other := corpus.vocabulary[number]).pos[:2] == morpheme.pos[:2]
+            and other.surface.startswith(start)
         ]
         count = corpus.counts[spellings[0][0]] if spellings else 0
         return Topic(morpheme.surface, spellings, self._salience(count, place) * _concreteness(morpheme))

@@ -1,6 +1,6 @@
 from collections import Counter
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from evalsite.wording import counted, listed
 from generators.markov.dialogues import deadline_after, training_dialogues
@@ -30,18 +30,15 @@ def train(training: Training) -> Trained:
     presumer = corpus.presumer(training.preset)
     presumer.save(training.folder)
 
-    accuracies = _figure_8(corpus, training.log) if compare else {}
     emotions = Counter(trigger.emotion for trigger in corpus.triggers).most_common()
-    measurements: dict[str, Any] = {
-        "Triggers": len(corpus.triggers),
-        "By emotion": ", ".join(f"{emotion} {count:,}" for emotion, count in emotions),
-        **{f"Accuracy of {name}": round(accuracy, 3) for name, accuracy in accuracies.items()},
-    }
+    notes = [f"By emotion, the triggers are {listed(f'{name} {count:,}' for name, count in emotions)}."]
+    if compare:
+        notes.append(_comparison(_figure_8(corpus, training.log), corpus))
+    measurements = {"Triggers": len(corpus.triggers), "Accuracy": round(presumer.accuracy, 3)}
     summary = (
-        f"The presumer {training.name} learnt from {counted(presumer.held_out, 'trigger')}, labelled by the "
+        f"{training.name} learnt from {counted(presumer.held_out, 'trigger')}, labelled by the "
         f"expressions that follow them. Its ten-fold agreement with those is {presumer.accuracy:.3f}."
     )
-    notes = [_comparison(accuracies, corpus)] if compare else []
     details = {name: getattr(presumer, name) for name in ("automatic", "accuracy", "held_out", "signature")}
     details |= {"summary": summary, "learnt_from": ""}
     return Trained(list(presumer.emotions), measurements=measurements, notes=notes, details=details)

@@ -12,19 +12,20 @@ from generators.markov.post import Post
 _TRIES = 16
 _PHRASES = 3
 _PER_CONTENT_WORD = 0.15
+_MOST_CONTENT_WORDS = 2
 _SAMPLED_DIALOGUES = 400
 _SAMPLED_TURNS = 3_000
 
 
 def answers(post: Post, rng: np.random.Generator) -> Iterator[list[str]]:
-    """What followed utterances like the post. Those with few content words fit most posts."""
+    """What followed utterances like the post. Common ones with few content words fit best."""
     corpus = post.corpus
     positions = corpus.occurrences(post.phrases()[:_PHRASES])
     turns = np.unique(corpus.turn_of(positions + (corpus.ids[positions] == 0))) + 1
     sentences = _FirstSentences(corpus, turns)
-    return sentences.drawn(
-        aptness(post, sentences.starts) * _PER_CONTENT_WORD ** sentences.count(CONTENT), rng
-    )
+    content = sentences.count(CONTENT)
+    safety = _PER_CONTENT_WORD**content * sentences.alike() * (content <= _MOST_CONTENT_WORDS)
+    return sentences.drawn(aptness(post, sentences.starts) * safety, rng)
 
 
 def endings(corpus: Corpus, rng: np.random.Generator) -> Iterator[list[str]]:
@@ -59,6 +60,12 @@ class _FirstSentences:
 
     def count(self, roles: int) -> np.ndarray:
         return (self.inside & (self.corpus.roles[self.places] & roles > 0)).sum(axis=1)
+
+    def alike(self) -> np.ndarray:
+        """For each, how many of them start with the same two morphemes."""
+        ids = self.corpus.ids[self.places[:, :2]].astype(np.int64)
+        _, which, counts = np.unique(ids[:, 0] << 32 | ids[:, 1], return_inverse=True, return_counts=True)
+        return counts[which]
 
     def drawn(self, weights: np.ndarray, rng: np.random.Generator) -> Iterator[list[str]]:
         rows = np.flatnonzero(weights)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 from random import Random
@@ -23,6 +24,8 @@ _TRIES = 4
 _REMEMBERED_TURNS = 6
 _WORN_OUT = 3
 """After this many turns in a row, a noun gives way to another."""
+_ECHO_LIKENESS = 0.8
+_LONGEST_ECHO = 2_000
 _LAST_RESORTS = ("そうなんですね。", "なるほど。")
 _BRACKETS = ("「」", "『』", "（）", "()", "【】", "“”")
 _NOT_A_LETTER = re.compile(r"[\W_ー]+")
@@ -63,17 +66,21 @@ class _Turn:
         self.earlier = list(request.context[-_REMEMBERED_TURNS:])
         self.random = Random(ascii((seed, request.post, self.earlier)))
         self.rng = np.random.default_rng(self.random.getrandbits(64))
-        sentences = post_sentences(request.post[-2_000:])
-        self.said = {_letters(text) for text in ("", request.post, "".join(sentences), *sentences)}
-        self.recent = {_letters(text) for text in self.earlier}
+        sentences = post_sentences(request.post[-_LONGEST_ECHO:])
+        said = (request.post, "".join(sentences), *sentences, *self.earlier)
+        self.said = [_letters(text) for text in said if len(text) <= _LONGEST_ECHO]
 
     def reply(self) -> Draft:
         for draft in self._drafts():
-            letters = _letters(draft.text)
-            if letters not in self.said and letters not in self.recent and _balanced(draft.text):
+            if not self._echoes(draft.text) and _balanced(draft.text):
                 return draft
-        text = next((text for text in _LAST_RESORTS if _letters(text) not in self.said), "ふむ。")
+        text = next((text for text in _LAST_RESORTS if not self._echoes(text)), "ふむ。")
         return Draft([Word(text)], {"Fall-back": "a fixed phrase, since the corpus could only echo the post"})
+
+    def _echoes(self, text: str) -> bool:
+        """Another ending, as in 多いです and 多いですね, does not make it a new remark."""
+        letters = _letters(text)
+        return not letters or bool(get_close_matches(letters, self.said, 1, _ECHO_LIKENESS))
 
     def _drafts(self) -> Iterator[Draft]:
         """Best first. The first that is no echo is the reply, so the later steps seldom run."""
@@ -120,7 +127,7 @@ class _Turn:
                 marked = "".join(word.text for word in words if word.marked)
                 counts = f"M = {fragment.stop - fragment.start}, N = {fragment.nominatives}"
                 facts = {
-                    "Topic pair": f"{noun.text}, {self.corpus.vocabulary[predicate].lemma}",
+                    "Topic pair": f"{noun.text}, {self.corpus.usual_form(predicate)}",
                     "Fragment": marked,
                     "Score": f"{fragment.score:.3f} ({counts})" + ("" if self.restricted else ", not used"),
                 }
