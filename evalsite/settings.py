@@ -132,12 +132,17 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"timed": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "timed": {
+            "class": "evalsite.logs.WithoutSecrets",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
     "loggers": {
         "evalsite": {"level": env.str("EVALSITE_LOG", default="warning").upper()},
-        # Below this level Django logs the address of each refused request, and links hold secrets.
         "django": {"level": "ERROR"},
         "axes": {"level": "ERROR"},
     },

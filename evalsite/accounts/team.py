@@ -13,7 +13,7 @@ from evalsite.models import Researcher
 from evalsite.models.accounts import Role
 
 
-class InvitationForm(forms.ModelForm):  # type: ignore[type-arg]
+class InvitationForm(forms.ModelForm):
     class Meta:
         model = Researcher
         fields = ("username", "role")

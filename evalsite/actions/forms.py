@@ -158,4 +158,4 @@ def _typed_field(parameter: Parameter, common: dict[str, Any]) -> forms.Field:
 
 
 class _NameInList(forms.Select):
-    value_from_datadict = _ListInput.value_from_datadict  # type: ignore[assignment]
+    value_from_datadict = _ListInput.value_from_datadict

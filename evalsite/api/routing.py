@@ -10,7 +10,7 @@ def api_on_demand(get_response: Handler) -> Handler:
 
     def route(request: HttpRequest) -> HttpResponseBase:
         if request.path.startswith("/api/"):
-            request.urlconf = "evalsite.api.urls"  # type: ignore[attr-defined]
+            request.urlconf = "evalsite.api.urls"
         return get_response(request)
 
     return route

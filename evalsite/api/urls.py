@@ -52,6 +52,7 @@ def docs(request: HttpRequest) -> HttpResponse:
 endpoints, app_name, namespace = api.urls
 for endpoint in endpoints:
     # Each asks for a token instead. The schema, which holds no data, is open.
+    assert endpoint.callback
     login_not_required(endpoint.callback)
 
 urlpatterns = [

@@ -1,7 +1,8 @@
 """A dataset as the things that learn from it see it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from sys import intern
 
 from evalsite import bulk, progress
 from evalsite.datasets.batches import changing
@@ -29,33 +30,31 @@ def pairs(dataset: Dataset, split: str) -> Pairs:
     ).iterator(10_000):
         found.posts.append(post)
         found.responses.append(reference)
-        found.emotions.append(given or predicted)
+        found.emotions.append(intern(given or predicted))
     return found
 
 
 def labelled_sentences(dataset: Dataset, split: str) -> tuple[list[str], list[str]]:
     """Every sentence, turn and reference that people labelled, and the labels."""
-    rows = list(
-        Sentence.objects.filter(dataset=dataset, split=split)
-        .exclude(emotion="")
-        .order_by("pk")
-        .values_list("text", "emotion")
-    )
+    texts, emotions = [], []
+    for text, emotion in _labelled(dataset, split):
+        texts.append(text)
+        emotions.append(intern(emotion))
+    return texts, emotions
+
+
+def _labelled(dataset: Dataset, split: str) -> Iterator[tuple[str, str]]:
+    sentences = Sentence.objects.filter(dataset=dataset, split=split).exclude(emotion="").order_by("pk")
+    yield from sentences.values_list("text", "emotion").iterator(10_000)
     conversations = Conversation.objects.filter(dataset=dataset, split=split, system="").order_by("pk")
     for turns in conversations.values_list("turns", flat=True).iterator(2_000):
-        rows += [
+        yield from (
             (turn["text"], turn["emotion"]) for turn in turns if turn["emotion"] and turn["text"].strip()
-        ]
+        )
     cut = set(conversations.values_list("origin", flat=True))
     posts = Post.objects.filter(dataset=dataset, split=split).exclude(emotion="").exclude(reference="")
-    rows += [
-        (reference, emotion)
-        for dialogue, reference, emotion in posts.order_by("pk").values_list(
-            "dialogue", "reference", "emotion"
-        )
-        if dialogue not in cut
-    ]
-    return [text for text, _ in rows], [emotion for _, emotion in rows]
+    rows = posts.order_by("pk").values_list("dialogue", "reference", "emotion").iterator(10_000)
+    yield from ((reference, emotion) for dialogue, reference, emotion in rows if dialogue not in cut)
 
 
 def store_predictions(

@@ -2,6 +2,11 @@
 
 import random
 from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import F, QuerySet, TextField, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce, NullIf
 
 from evalsite import bulk
 from evalsite.datasets.batches import changing
@@ -13,24 +18,32 @@ HELD_OUT_SHARE = 0.05
 
 
 def ensure_splits(dataset: Dataset) -> None:
-    """Gives rows without a split one: by dialogue, or else by text, so that no text is on both sides."""
-    posts = Post.objects.filter(dataset=dataset, split="").order_by("pk")
-    sentences = Sentence.objects.filter(dataset=dataset, split="").order_by("pk")
-    if not (posts.exists() or sentences.exists()):
+    """Gives rows without a split one: by dialogue, or else by text, so that no text is on both sides.
+
+    A dialogue or text that has a split already passes it on, so work that was cut short ends consistently.
+    """
+    posts = Post.objects.filter(dataset=dataset).order_by("pk")
+    sentences = Sentence.objects.filter(dataset=dataset).order_by("pk")
+    conversations = Conversation.objects.filter(dataset=dataset, system="")
+    if not (posts.filter(split="").exists() or sentences.filter(split="").exists()):
         return
     with changing(dataset):
-        groups = {pk: dialogue or text for pk, dialogue, text in posts.values_list("pk", "dialogue", "text")}
-        splits = draw_splits(groups.values()) | _kept_for_testing(dataset, groups)
-        conversations = Conversation.objects.filter(dataset=dataset, split="", system="").values_list(
-            "pk", "origin"
-        )
-        texts = dict(sentences.values_list("pk", "text"))
-        sentence_splits = draw_splits(texts.values())
-        bulk.update(
-            Conversation, "split", [(splits.get(origin, "train"), pk) for pk, origin in conversations]
-        )
+        groups, known = _groups(posts, Coalesce(NullIf("dialogue", Value("", TextField())), "text"))
+        origins, of_conversations = _groups(conversations, F("origin"))
+        splits = draw_splits(groups.values()) | _kept_for_testing(dataset, groups) | known | of_conversations
+        bulk.update(Conversation, "split", ((splits.get(key, "train"), pk) for pk, key in origins.items()))
         bulk.update(Post, "split", ((splits[group], pk) for pk, group in groups.items()))
-        bulk.update(Sentence, "split", ((sentence_splits[text], pk) for pk, text in texts.items()))
+        texts, known = _groups(sentences, F("text"))
+        splits = draw_splits(texts.values()) | known
+        bulk.update(Sentence, "split", ((splits[text], pk) for pk, text in texts.items()))
+
+
+def _groups(rows: QuerySet[Any], group: Combinable) -> tuple[dict[int, str], dict[str, str]]:
+    """The group of each row without a split, and the split of each such group that has one elsewhere."""
+    waiting = dict(rows.filter(split="").values_list("pk", group).iterator(10_000))
+    wanted = set(waiting.values())
+    placed = rows.exclude(split="").values_list(group, "split").iterator(10_000)
+    return waiting, {name: split for name, split in placed if name in wanted}
 
 
 def draw_splits(groups: Iterable[str]) -> dict[str, str]:

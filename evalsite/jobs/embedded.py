@@ -14,7 +14,7 @@ class Channel(sqlalchemy.Channel):
         with lock("broker"):
             return super()._open()
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         message = super()._get(queue)
         # The transport only hides what it has delivered, so its file would grow for ever.
         self.session.query(self.message_cls).filter_by(visible=False).delete()

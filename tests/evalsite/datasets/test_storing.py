@@ -7,7 +7,7 @@ from evalsite.datasets.exporting import export
 from evalsite.datasets.importing import import_files
 from evalsite.datasets.splits import ensure_splits
 from evalsite.errors import UserError
-from evalsite.models import Dataset, Post, Response, Run
+from evalsite.models import Conversation, Dataset, Post, Response, Run
 from evalsite.tables.table import Table
 from evalsite.tables.writing import table_bytes
 
@@ -130,3 +130,12 @@ def test_an_import_leaves_the_same_page_queries_at_any_size(add, researcher, dja
         add(f"{system}.csv", responses(system, ["text"] * 20))
     with django_assert_max_num_queries(8):
         assert researcher.get("/datasets/d/").status_code == 200
+
+
+def test_splitting_that_was_cut_short_keeps_each_dialogue_on_one_side(add):
+    add("talk.csv", dialogues(100))
+    Conversation.objects.filter(key__lt="3").update(split="test")
+    ensure_splits(Dataset.named("d"))
+    assert set(Post.objects.values_list("dialogue", "split")) == set(
+        Conversation.objects.values_list("origin", "split")
+    )
