@@ -10,34 +10,28 @@ import argparse
 import csv
 import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
 from benchmarks.chat_server import Answer, Call, ChatServer, completion
+from benchmarks.cost import EVALSITE, Cost, cost_of
 from evalsite.systems import Request
 
 PACES = [(16, 0.2, 800), (16, 1.0, 160), (128, 1.0, 1280)]
 """Concurrency, latency in seconds, and requests."""
-SIZES = (3_000, 30_000)
+SIZES = (2_000, 20_000)
 
 
-def evalsite(folder: Path, *arguments: object) -> float:
-    """Runs a command in an installation of its own, and returns its peak memory in MB."""
+def evalsite(folder: Path, *arguments: object) -> Cost:
+    """Runs a command in an installation of its own."""
     environment = os.environ | {
         "EVALSITE_HOME": str(folder / "home"),
         "DATABASE_URL": "",
         "EVALSITE_FILES": "",
     }
-    command = [sys.executable, "-m", "evalsite", *map(str, arguments)]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{arguments[0]} failed")
-    return usage.ru_maxrss / 1024
+    return cost_of([*EVALSITE, *arguments], env=environment)
 
 
 def import_posts(folder: Path, count: int) -> str:
@@ -58,9 +52,7 @@ def pace_row(folder: Path, concurrency: int, latency: float, count: int) -> list
     name, dataset = f"pace{count}", import_posts(folder, count)
     with ChatServer(answer) as server:
         evalsite(folder, "connect", name, "--url", server.url, "--model", "m", "--no-trial")
-        started = time.monotonic()
-        evalsite(folder, "generate", name, "--data", dataset, "--concurrency", concurrency)
-        whole = time.monotonic() - started
+        whole = evalsite(folder, "generate", name, "--data", dataset, "--concurrency", concurrency).seconds
     busy, ideal = server.calls[-1].time + latency - server.calls[0].time, count * latency / concurrency
     return [
         f"{count:,} requests, {concurrency} at once, {latency:g} s each",
@@ -73,9 +65,9 @@ def pace_row(folder: Path, concurrency: int, latency: float, count: int) -> list
 
 def memory_row(folder: Path) -> list[str]:
     datasets = [import_posts(folder, size) for size in SIZES]
-    with ChatServer(lambda call: server.calls.clear() or completion("That is good to hear. " * 8)) as server:
+    with ChatServer(lambda call: completion("That is good to hear. " * 8)) as server:
         evalsite(folder, "connect", "memory", "--url", server.url, "--model", "m", "--no-trial")
-        small, large = (evalsite(folder, "generate", "memory", "--data", name) for name in datasets)
+        small, large = (evalsite(folder, "generate", "memory", "--data", name).megabytes for name in datasets)
     title = f"Peak memory at {SIZES[1]:,} posts, against {SIZES[0]:,}"
     return [title, f"{large:.0f} MB", f"{small:.0f} MB", f"{large / small:.2f}x", "flat"]
 
@@ -86,12 +78,13 @@ def hub_rows(dialogues: Path, count: int, name: str) -> list[list[str]]:
 
     from evalsite.datasets.contents import Reading, read_content
     from generators.hosted.hub import HubModel
+    from generators.hosted.hub_kind import BATCH_SIZE
     from generators.hosted.model import Sampling, finished
     from generators.hosted.prompts import INSTRUCTION, Prompt
 
     texts = sorted(set(read_content(dialogues, Reading()).table["text"]))
     requests = [Request(post, "joy") for post in random.Random(0).sample(texts, count)]
-    ours, rows = HubModel(name, None, Prompt("{post}", INSTRUCTION), Sampling(), 16), []
+    ours, rows = HubModel(name, None, Prompt("{post}", INSTRUCTION), Sampling(), BATCH_SIZE), []
     list(ours.respond([Request("Hello.")]))
     started = time.perf_counter()
     replies = list(ours.respond(requests))

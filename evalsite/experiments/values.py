@@ -28,7 +28,7 @@ def parameter_for(action: Action, key: str) -> Parameter:
 
 def options_for(action: Action, values: Mapping[str, Any], written: Collection[Path]) -> dict[str, Any]:
     """`written` are the files that earlier steps will have made."""
-    options = {}
+    options: dict[str, Any] = {}
     for key, value in values.items():
         parameter = parameter_for(action, key)
         if value in ("", [], {}):

@@ -8,6 +8,7 @@ from evalsite.models.named import check_name
 from evalsite.tables.text import read_lines
 from generators.hosted.connecting import Connection, connect_system
 from generators.hosted.endpoint import Endpoint, base_url, check_key_variable
+from generators.hosted.hub_kind import BATCH_SIZE
 from generators.hosted.model import Sampling
 from generators.hosted.prompts import INSTRUCTION, Prompt
 
@@ -36,8 +37,8 @@ def connect(
         list[str] | None, Option("FIELD=JSON, added to each request; FIELD=null takes one out.", commas=False)
     ] = None,
     concurrency: Annotated[
-        int, Option("Requests at once; with --hub, the batch size.", minimum=1, maximum=1024)
-    ] = Endpoint.concurrency,
+        int | None, Option("Requests at once (16); with --hub, the batch size (64).", minimum=1, maximum=1024)
+    ] = None,
     timeout: Annotated[
         float, Option("Seconds to wait for an answer.", minimum=0.01, maximum=86_400)
     ] = Endpoint.timeout,
@@ -60,7 +61,7 @@ def connect(
         folder = Path(hub).expanduser()
         source: dict[str, Any] = {"hub": str(folder.resolve()) if folder.is_dir() else hub}
         return connect_system(
-            name, Connection("hub", source, prompt, sampling, {}, concurrency), not no_trial
+            name, Connection("hub", source, prompt, sampling, {}, concurrency or BATCH_SIZE), not no_trial
         )
     if hub or not (url and model):
         raise UserError("Give either --url and --model, for a server, or --hub alone.")
@@ -69,7 +70,9 @@ def connect(
     source = {"url": base_url(url), "model": model, "extra": dict(map(_field, extra or ()))}
     access = {"key_env": key_env or "", "timeout": timeout, "retries": retries}
     return connect_system(
-        name, Connection("hosted", source, prompt, sampling, access, concurrency), not no_trial
+        name,
+        Connection("hosted", source, prompt, sampling, access, concurrency or Endpoint.concurrency),
+        not no_trial,
     )
 
 

@@ -4,11 +4,15 @@ from typing import Annotated
 from evalsite.actions.options import Option, Outcome
 from evalsite.models import Dataset
 from generators.actions.options import Seed
-from generators.kinds import TRAINABLE_KINDS
+from generators.kinds import KINDS, TRAINABLE_KINDS
 from generators.stored import system_names
 from generators.training.order import Order
 from generators.training.storing import carry_out
 from metrics.stored import classifier_names, lexicon_names, vectors_names
+
+
+def _presets() -> list[str]:
+    return list(dict.fromkeys(preset for kind in TRAINABLE_KINDS for preset in KINDS[kind].presets))
 
 
 def train(
@@ -19,7 +23,9 @@ def train(
     data: Annotated[
         str | None, Option("The dataset to learn from.", label="Dataset", choices=Dataset.names)
     ] = None,
-    preset: Annotated[str | None, Option("A variant of the kind, such as paper or small.")] = None,
+    preset: Annotated[
+        str | None, Option("A variant of the kind, such as paper or small.", choices=_presets)
+    ] = None,
     minutes: Annotated[
         float | None,
         Option("Stop after this long, and keep the best model so far.", minimum=0.01, maximum=1e6),

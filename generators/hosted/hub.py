@@ -9,10 +9,11 @@ import torch
 
 from evalsite.errors import UserError, cause_of
 from evalsite.systems import Messages, Reply, Status
+from generators.hosted.batching import generate_rows
 from generators.hosted.model import ChatModel, Sampling, finished
 from generators.hosted.prompts import Prompt
 
-_SORTED_BATCHES = 16
+_SORTED_BATCHES = 8
 """So many batches of prompts are sorted by length together, which leaves little padding."""
 
 
@@ -29,8 +30,6 @@ class HubModel(ChatModel):
         self.window = getattr(self.network.config.get_text_config(), "max_position_embeddings", None)
         self.tokenizer.padding_side = "left" if self.continues else "right"
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
-        ends = self.network.generation_config.eos_token_id
-        self.ends = set(ends if isinstance(ends, list) else [ends])
 
     def complete(
         self, prompts: Iterable[tuple[int, Messages]], *, search: str | None = None, seed: int = 0
@@ -49,7 +48,8 @@ class HubModel(ChatModel):
             for start in range(0, len(fitting), self.batch_size):
                 numbers, batch = zip(*fitting[start : start + self.batch_size], strict=True)
                 torch.manual_seed(seed + numbers[0])
-                yield from zip(numbers, self._generate(list(batch), sampling), strict=True)
+                for row, reply in self._generate(list(batch), sampling):
+                    yield numbers[row], reply
 
     def _encode(self, messages: Messages) -> list[int]:
         if self.tokenizer.chat_template:
@@ -58,28 +58,25 @@ class HubModel(ChatModel):
             )
         return list(self.tokenizer("\n\n".join(message["content"] for message in messages)).input_ids)
 
-    def _generate(self, batch: list[list[int]], sampling: Sampling) -> list[Reply]:
+    def _generate(self, batch: list[list[int]], sampling: Sampling) -> Iterator[tuple[int, Reply]]:
         inputs = self.tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self.network.device)
-        drawing = {"temperature": sampling.temperature, "top_p": sampling.top_p, "top_k": 0}
+        options = {"do_sample": False, "num_beams": 1, "pad_token_id": self.tokenizer.pad_token_id}
+        if sampling.temperature:
+            options |= {
+                "do_sample": True,
+                "temperature": sampling.temperature,
+                "top_p": sampling.top_p,
+                "top_k": 0,
+            }
         try:
-            with torch.inference_mode():
-                outputs = self.network.generate(
-                    **inputs,
-                    max_new_tokens=sampling.max_tokens,
-                    do_sample=bool(sampling.temperature),
-                    num_beams=1,
-                    pad_token_id=self.tokenizer.pad_token_id,
-                    **(drawing if sampling.temperature else {}),
+            for row, tokens, ended in generate_rows(self.network, inputs, sampling.max_tokens, **options):
+                text = self.tokenizer.decode(tokens, skip_special_tokens=True)
+                yield (
+                    row,
+                    finished(text, Status.OK if ended else Status.CUT_OFF, len(batch[row]), len(tokens)),
                 )
         except torch.OutOfMemoryError:
             raise UserError("The model ran out of memory; give a smaller --concurrency.") from None
-        rows = outputs[:, inputs.input_ids.shape[1] if self.continues else 1 :].tolist()
-        return [self._reply(len(prompt), row) for prompt, row in zip(batch, rows, strict=True)]
-
-    def _reply(self, prompt_tokens: int, row: list[int]) -> Reply:
-        end = next((at + 1 for at, token in enumerate(row) if token in self.ends), None)
-        text = self.tokenizer.decode(row[:end], skip_special_tokens=True)
-        return finished(text, Status.OK if end else Status.CUT_OFF, prompt_tokens, end or len(row))
 
 
 def _load(name: str, revision: str | None) -> tuple[Any, Any]:
@@ -95,7 +92,7 @@ def _load(name: str, revision: str | None) -> tuple[Any, Any]:
     has_gpu = torch.cuda.is_available()
     try:
         config = transformers.AutoConfig.from_pretrained(name, **safely)
-        kind = (
+        kind: Any = (
             transformers.AutoModelForSeq2SeqLM
             if config.is_encoder_decoder
             else transformers.AutoModelForCausalLM

@@ -13,4 +13,6 @@ def train(training: Training) -> TrainedModel:
     dimensions = training.settings.get("dimensions", 100)
     if not 1 <= dimensions <= 1000:
         raise UserError("Set dimensions to a number from 1 to 1,000.")
-    return train_vectors(training.name, training.data, training.vectors, dimensions, training.seed)
+    return train_vectors(
+        training.name, training.data, training.vectors, dimensions, training.seed, minutes=training.minutes
+    )

@@ -41,7 +41,8 @@ class Answering:
                 self._fill(part)
                 left = (time.monotonic() - started) * (len(self.plan.parts) - 1 - part.number)
                 if ask_for_help and left > _WORTH_SHARING:
-                    ask_for_help, _ = None, ask_for_help()
+                    ask_for_help()
+                    ask_for_help = None
                 continue
             held.append(part)
         return held

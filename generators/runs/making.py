@@ -26,7 +26,9 @@ def make_run(order: RunOrder, concurrency: int | None, skip_failed: bool) -> Out
     with alone_in(folder):
         if existing := Run.objects.filter(dataset=dataset, name=order.name).first():
             _refuse_if_different(existing, order)
-            return Outcome(f"{dataset} has the run {existing} with these settings already.", _page(dataset))
+            return Outcome(
+                f"{dataset} has the run {existing} with these settings already.", dataset.get_absolute_url()
+            )
         plan = _plan(order, folder)
         answering = Answering(plan, load_system(plan.system, concurrency))
         answering.finish(None if is_language_model(order.model) else partial(_ask_for_help, order))
@@ -40,7 +42,7 @@ def make_run(order: RunOrder, concurrency: int | None, skip_failed: bool) -> Out
         settings = {"order": order.as_json(), "methods": methods(order, tally), **tally.as_json()}
         store_run(dataset, order.name, order.model, settings, _rows(plan))
         shutil.rmtree(folder, ignore_errors=True)
-    return Outcome(summary(order, plan, tally), _page(dataset))
+    return Outcome(summary(order, plan, tally), dataset.get_absolute_url())
 
 
 def help_with(dataset: Dataset, name: str) -> str:
@@ -53,10 +55,6 @@ def help_with(dataset: Dataset, name: str) -> str:
 
 def _run_folder(dataset: Dataset, name: str) -> Path:
     return work_folder("generate", dataset.pk, name)
-
-
-def _page(dataset: Dataset) -> str:
-    return dataset.get_absolute_url()
 
 
 def _refuse_if_different(run: Run, order: RunOrder) -> None:

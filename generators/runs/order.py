@@ -8,7 +8,7 @@ from typing import Any
 from evalsite.datasets.evaluation import EvaluationPost, TrainingPairs, evaluation_posts
 from evalsite.errors import UserError
 from evalsite.models import Dataset, TrainedModel
-from evalsite.models.datasets import HUMAN
+from evalsite.models.datasets import HUMAN, Split
 from evalsite.models.named import check_name
 from evalsite.systems import Request
 from evalsite.wording import counted, listed
@@ -58,12 +58,17 @@ class RunOrder:
         """Equal for two commands that ask for the same run."""
         return {
             "system": [self.model.name, self.model.folder],
-            "posts": self.posts,
+            "posts": self.posts or f"all {self._test_posts}",
             "emotions": sorted(self.emotions),
             "search": self.search,
             "seed": self.seed,
             "include-seen": self.include_seen,
         }
+
+    @property
+    def _test_posts(self) -> int:
+        by_split = self.dataset.counts["pairs"]
+        return sum((by_split.get(Split.TEST) or by_split.get("", {})).values())
 
     def requests(self) -> Iterator[tuple[int, list[Request]]]:
         """Each post's id, with what is asked of it."""

@@ -41,6 +41,13 @@ def test_a_run_replaces_nothing():
     assert responses("talk", "random") == before != responses("talk", "second")
 
 
+def test_a_run_on_all_posts_is_not_passed_off_as_covering_later_ones(tmp_path):
+    do("generate", "canned", "talk")
+    do("import", "talk", [write_table(tmp_path / "test.csv", "post response emotion", [("a", "b", "joy")])])
+    with pytest.raises(UserError, match="differs in its posts"):
+        do("generate", "canned", "talk")
+
+
 @pytest.mark.parametrize(
     ("options", "advice"),
     [

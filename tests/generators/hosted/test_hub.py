@@ -51,6 +51,21 @@ def test_batches_give_what_the_pipeline_gives_one_by_one(db, folder):
     assert str(folder) not in TrainedModel.named("tiny").details["methods"]
 
 
+def test_an_encoder_decoder_s_batches_give_what_single_prompts_do(db, folder):
+    import transformers
+
+    transformers.set_seed(7)
+    shape = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "initializer_factor": 5.0}
+    config = transformers.T5Config(
+        vocab_size=12, eos_token_id=0, pad_token_id=1, decoder_start_token_id=1, **shape
+    )
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    do("connect", "tiny", hub=str(folder), template="{post}", max_tokens=8)
+    together, singly = (list(load_system("tiny", size).respond([*map(Request, POSTS)])) for size in (7, 1))
+    assert together == singly
+    assert len({reply.reply_tokens for reply in together}) > 1
+
+
 def test_a_model_s_own_code_is_never_run(db, folder):
     (folder / "own.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")
     (folder / "config.json").write_text(

@@ -21,6 +21,11 @@ def signed_turns(page):
     return re.search(r'name="turns" value="([^"]*)"', page.text)[1]
 
 
+def test_offering_the_kinds_loads_no_model_library(cli):
+    script = "import sys, evalsite.urls, generators.actions.train as t; t._presets(); print(*sys.modules)"
+    assert not {"torch", "transformers", "openai", "spacy"} & set(cli("shell", "-c", script).stdout.split())
+
+
 def test_the_empty_list_says_how_to_begin(researcher):
     assert "Import dialogues first" in researcher.get("/systems/").text
 
