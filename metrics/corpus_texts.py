@@ -17,7 +17,8 @@ from metrics.emotion.examples import Examples
 from metrics.emotion.learning import Material, seeded_material
 
 MOST_ROWS = 500_000
-"""Of a larger split, a seeded sample of about this size is read."""
+"""Of a larger training split, a seeded sample of about this size is read."""
+_MOST_HELD_OUT = 50_000
 
 _Row = TypeVar("_Row")
 
@@ -39,7 +40,7 @@ def material_of(dataset: Dataset, for_training: bool = True) -> Material:
 
 def given_examples(dataset: Dataset, split: str) -> Examples:
     texts, labels = labelled_sentences(dataset, split)
-    return Examples(_sampled(texts, len(texts)), _sampled(labels, len(labels)))
+    return Examples(_sampled(texts, len(texts), split), _sampled(labels, len(labels), split))
 
 
 def training_texts(dataset: Dataset) -> list[str]:
@@ -81,10 +82,10 @@ def lacks_labels(dataset: Dataset, *columns: str) -> bool:
 def _rows(model: type[Post | Sentence], dataset: Dataset, split: str, *fields: str) -> list[tuple[str, ...]]:
     counts = dataset.counts["pairs" if model is Post else "labelled"].get(split, {})
     rows = model.objects.filter(dataset=dataset, split=split).order_by("pk").values_list(*fields)
-    return _sampled(rows.iterator(10_000), sum(counts.values()))
+    return _sampled(rows.iterator(10_000), sum(counts.values()), split)
 
 
-def _sampled(rows: Iterable[_Row], count: int) -> list[_Row]:
+def _sampled(rows: Iterable[_Row], count: int, split: str) -> list[_Row]:
     """The same places for the same count."""
-    draw = random.Random(0).random
-    return [row for row in rows if draw() * count < MOST_ROWS]
+    draw, most = random.Random(0).random, MOST_ROWS if split == Split.TRAIN else _MOST_HELD_OUT
+    return [row for row in rows if draw() * count < most]

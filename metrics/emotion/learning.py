@@ -19,6 +19,7 @@ from metrics.emotion.presets import PRESETS
 from metrics.emotion.seeds import UNSURE, seed_labels, with_masked_copies
 
 _NEUTRAL_PER_SEEDED = 2
+_MOST_FOR_A_HALF = 100_000
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ def learn_classifier(
     _check_variety(train, material, preset)
     if material.automatic:
         train = train.thinned(_NEUTRAL_PER_SEEDED * sum(label != NEUTRAL for label in train.labels), seed)
+    elif half is not None and len(train) > _MOST_FOR_A_HALF:
+        # It takes all emotions to be equally likely anyway, so only the common ones lose sentences.
+        train = train.thinned(_MOST_FOR_A_HALF // len(train.emotions), seed)
     lesson = Lesson(
         with_masked_copies(train, material.language, seed) if material.automatic else train,
         material.valid,
