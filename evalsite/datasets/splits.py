@@ -29,8 +29,9 @@ def ensure_splits(dataset: Dataset) -> None:
         return
     with changing(dataset):
         groups, known = _groups(posts, Coalesce(NullIf("dialogue", Value("", TextField())), "text"))
-        origins, of_conversations = _groups(conversations, F("origin"))
-        splits = draw_splits(groups.values()) | _kept_for_testing(dataset, groups) | known | of_conversations
+        known |= dict(conversations.exclude(split="").values_list("origin", "split"))
+        origins = dict(conversations.filter(split="").values_list("pk", "origin"))
+        splits = draw_splits(groups.values()) | _kept_for_testing(dataset, groups) | known
         bulk.update(Conversation, "split", ((splits.get(key, "train"), pk) for pk, key in origins.items()))
         bulk.update(Post, "split", ((splits[group], pk) for pk, group in groups.items()))
         texts, known = _groups(sentences, F("text"))
