@@ -37,8 +37,8 @@ class Scenario:
 
 
 SCENARIOS = {
-    "One response a post, BLEU near 2": Scenario(1, 0.05),
-    "Three a post, BLEU near 20": Scenario(3, 0.5),
+    "A, one response a post": Scenario(1, 0.05),
+    "B, three a post": Scenario(3, 0.5),
 }
 
 

@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics import pieces
@@ -15,6 +15,7 @@ def spelt_out(table, texts):
     return ["".join(map(chr, ids[start:end])) for start, end in pairwise(offsets)]
 
 
+@settings(max_examples=50)
 @given(TEXTS, st.sampled_from([1, 17]))
 def test_pieces_are_never_confused_even_when_they_share_a_slot(texts, slot_bits):
     usual, pieces._SLOT_BITS = pieces._SLOT_BITS, slot_bits

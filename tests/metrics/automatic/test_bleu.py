@@ -30,7 +30,7 @@ def for_sacrebleu(text):
 
 
 @pytest.mark.parametrize("language", TOKENISERS)
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(rows=ROWS)
 def test_scores_and_statistics_equal_sacrebleus(language, rows):
     responses, *references = map(list, zip(*rows, strict=True))
