@@ -42,8 +42,13 @@ class Commands(click.Group):
         }
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(self.summaries().items()))
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for name, summary in self.summaries().items():
+            heading = f"Commands for a {name.split()[0]}" if " " in name else "Commands"
+            sections.setdefault(heading, []).append((name, summary))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if action := actions().get(self.prefix + cmd_name):
