@@ -54,9 +54,6 @@ def train(
     table: Annotated[Path | None, Option("For emoticons: a table of their strengths.", advanced=True)] = None,
     thesaurus: Annotated[Path | None, Option("For a presumer: classes of nouns.", advanced=True)] = None,
     polarity: Annotated[Path | None, Option("For a presumer: polarities of words.", advanced=True)] = None,
-    hub: Annotated[
-        str | None, Option("For a classifier: a pretrained model's name or folder.", command_only=True)
-    ] = None,
     set_: Annotated[
         list[str] | None,
         Option("KEY=VALUE, to change one setting of the preset.", label="Settings", advanced=True),
@@ -76,6 +73,5 @@ def train(
         "table": table,
         "thesaurus": thesaurus,
         "polarity": polarity,
-        "hub": hub,
     }
     return carry_out(Order.checked(kind, name, data, preset, minutes, seed, given, set_ or ()))

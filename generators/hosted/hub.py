@@ -7,11 +7,12 @@ from typing import Any
 
 import torch
 
-from evalsite.errors import UserError, cause_of
+from evalsite.errors import UserError
 from evalsite.systems import Messages, Reply, Status
 from generators.hosted.batching import generate_rows
 from generators.hosted.model import ChatModel, Sampling, finished
 from generators.hosted.prompts import Prompt
+from metrics.emotion.hub_models import open_model
 
 _SORTED_BATCHES = 8
 """So many batches of prompts are sorted by length together, which leaves little padding."""
@@ -23,7 +24,7 @@ class HubModel(ChatModel):
     ) -> None:
         super().__init__(prompt, sampling)
         self.batch_size = batch_size
-        self.tokenizer, self.network = _load(name, revision)
+        self.tokenizer, self.network = open_model(_auto_class, name, revision, gpu_dtype="auto")
         self.revision = revision or _cached_revision(name)
         self.continues = not self.network.config.is_encoder_decoder
         """Its output begins with its input."""
@@ -79,39 +80,8 @@ class HubModel(ChatModel):
             raise UserError("The model ran out of memory; give a smaller --concurrency.") from None
 
 
-def _load(name: str, revision: str | None) -> tuple[Any, Any]:
-    try:
-        import transformers
-    except ImportError:
-        raise UserError(
-            "A hub model needs transformers; install it with `pip install '.[hub]'` in evalsite's folder."
-        ) from None
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    safely: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
-    has_gpu = torch.cuda.is_available()
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, **safely)
-        kind: Any = (
-            transformers.AutoModelForSeq2SeqLM
-            if config.is_encoder_decoder
-            else transformers.AutoModelForCausalLM
-        )
-        # In half precision, a reply depends on which others share its batch.
-        dtype = "auto" if has_gpu else torch.float32
-        network, loading = kind.from_pretrained(name, dtype=dtype, output_loading_info=True, **safely)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
-    except (OSError, ValueError) as error:
-        if "trust_remote_code" in str(error):
-            raise UserError(
-                f"{name} needs code of its own, which is never run; serve it, and use --url."
-            ) from None
-        raise UserError(f"Cannot load {name} ({cause_of(error)[:200].rstrip('.')}); check --hub.") from None
-    if loading["missing_keys"]:
-        raise UserError(
-            f"{name} has no trained weights for writing text; choose a chat or instruction model."
-        )
-    return tokenizer, network.to("cuda" if has_gpu else "cpu")
+def _auto_class(config: Any) -> str:
+    return "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
 
 
 def _cached_revision(name: str) -> str | None:

@@ -39,7 +39,6 @@ class Training:
     table: Path | None = None
     thesaurus: Path | None = None
     polarity: Path | None = None
-    hub: str | None = None
 
     @property
     def dataset(self) -> Dataset:

@@ -12,10 +12,20 @@ from evalsite.wording import quoted
 
 _BATCH_TOKENS = 1_024
 _MOST_TOKENS = 512
+_MOST_PACKED = 10**9
+"""Parameters. Packing keeps a second copy of the weights."""
 
 
-def open_model(auto_class: str, model_id: str) -> tuple[Any, Any]:
-    """The tokenizer and the model, by hub id or folder. Only safetensors weights are read."""
+def open_model(
+    auto_class: str | Callable[[Any], str],
+    model_id: str,
+    revision: str | None = None,
+    gpu_dtype: str = "float32",
+) -> tuple[Any, Any]:
+    """The tokenizer and the model, by hub id or folder. Only safetensors weights are read.
+
+    `auto_class` may be a function of the model's configuration.
+    """
     try:
         import transformers
     except ImportError:
@@ -28,15 +38,18 @@ def open_model(auto_class: str, model_id: str) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     report(f"Loading {model_id}")
     source = str(Path(model_id).expanduser()) if model_id.startswith("~") else model_id
+    safely: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
     try:
+        if callable(auto_class):
+            auto_class = auto_class(transformers.AutoConfig.from_pretrained(source, **safely))
         model, loading = getattr(transformers, auto_class).from_pretrained(
             source,
-            trust_remote_code=False,
             use_safetensors=True,
-            dtype=torch.float32,
+            dtype=gpu_dtype if torch.cuda.is_available() else torch.float32,
             output_loading_info=True,
+            **safely,
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **safely)
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
         raise UserError(
@@ -48,7 +61,7 @@ def open_model(auto_class: str, model_id: str) -> tuple[Any, Any]:
         raise UserError(f"{model_id} was not trained for this task; choose a model that was.")
     if torch.cuda.is_available():
         return tokenizer, model.cuda().eval()
-    if torch.backends.mkldnn.is_available():
+    if torch.backends.mkldnn.is_available() and model.num_parameters() < _MOST_PACKED:
         _pack_linear_layers(model)
     return tokenizer, model.eval()
 

@@ -71,7 +71,7 @@ def test_a_model_s_own_code_is_never_run(db, folder):
     (folder / "config.json").write_text(
         json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}})
     )
-    with pytest.raises(UserError, match="never run"):
+    with pytest.raises(UserError, match="needs no code of its own"):
         do("connect", "own", hub=str(folder))
     assert not (folder / "ran").exists() and not TrainedModel.objects.exists()
 
