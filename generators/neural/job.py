@@ -3,8 +3,9 @@
 import math
 import time
 from collections.abc import Iterator
-from functools import partial
 from typing import cast
+
+import numpy as np
 
 from evalsite.datasets.corpus import pairs
 from evalsite.errors import UserError
@@ -20,14 +21,12 @@ from generators.neural.settings import settings_for
 from generators.neural.storage import save_responder
 from generators.neural.trainer import Standing, Trainer
 from generators.training.contract import Trained, Training
-from generators.training.log import TrainingLog
-from metrics.emotion.classifier import Classifier, load_classifier
+from metrics.emotion.classifier import load_classifier
 from metrics.emotion.lexicon import Lexicon
 from metrics.parts import guide_for, lexicon_for, vectors_for
 from metrics.vectors import Vectors
 
 _SAMPLE_POSTS = 2
-_STOPS = {"steps": "all its steps", "time": "the time limit", "patience": "no further gain on validation"}
 
 
 def train_system(training: Training) -> Trained:
@@ -42,9 +41,21 @@ def train_system(training: Training) -> Trained:
 
     valid = pairs(dataset, "valid")
     corpus = prepare(pairs(dataset, "train"), valid, language, lexicon, settings, emotional=guide is not None)
-    trainer = Trainer(training.kind, corpus, settings, training.seed, vectors)
-    watcher = partial(_publish, training.log, _sample_posts(valid.posts), language, guide)
-    network = trainer.run(deadline - time.monotonic(), training.work / "checkpoint.safetensors", watcher)
+    if "min_words" not in training.settings:
+        # Made to go on for longer than the corpus's replies do, a model babbles.
+        usual = int(np.median(corpus.train.responses.lengths))
+        settings = settings.model_copy(update={"min_words": min(settings.min_words, usual)})
+    trainer, posts = (
+        Trainer(training.kind, corpus, settings, training.seed, vectors),
+        _sample_posts(valid.posts),
+    )
+
+    def publish(step: int, training_loss: float, validation_loss: float, network: Network) -> None:
+        training.log.plot(step, {"Training": training_loss, "Validation": validation_loss}, "Loss per word")
+        if step == trainer.standing.best_step:
+            training.log.show(_samples(Responder(network, settings, language, guide), posts))
+
+    network = trainer.run(deadline - time.monotonic(), training.work / "checkpoint.safetensors", publish)
     responder = Responder(network, settings, language, guide)
     save_responder(responder, training.folder)
     return Trained(
@@ -72,21 +83,10 @@ def _sample_posts(posts: list[str]) -> list[str]:
     return readable[:: len(readable) // _SAMPLE_POSTS + 1]
 
 
-def _publish(
-    log: TrainingLog,
-    posts: list[str],
-    language: Language,
-    guide: Classifier | None,
-    step: int,
-    training_loss: float,
-    validation_loss: float,
-    network: Network,
-) -> None:
-    log.plot(step, {"Training": training_loss, "Validation": validation_loss}, chart="Loss per word")
-    responder = Responder(network, network.settings, language, guide)
+def _samples(responder: Responder, posts: list[str]) -> Iterator[tuple[str, str, str]]:
     requests = [Request(post, emotion) for post in posts for emotion in responder.emotions or [""]]
-    replies = responder.respond(requests)
-    log.show((each.post, each.emotion, reply.text) for each, reply in zip(requests, replies, strict=True))
+    for request, reply in zip(requests, responder.respond(requests), strict=True):
+        yield request.post, request.emotion, reply.text
 
 
 def _measurements(trainer: Trainer) -> dict[str, object]:
@@ -95,12 +95,9 @@ def _measurements(trainer: Trainer) -> dict[str, object]:
     return {
         "Validation perplexity": round(math.exp(min(standing.best_loss, 50)), 1),
         "Training pairs": len(trainer.corpus.train),
-        "Vocabulary": len(network.vocabulary.words),
         "Parameters": sum(parameter.numel() for parameter in network.parameters()),
-        "Steps": standing.step,
         "Kept step": standing.best_step,
         "Epochs": round(standing.step / trainer.per_epoch, 1),
-        "Stopped by": _STOPS[standing.stopped_by],
         "CPU seconds": round(standing.cpu_seconds),
         "Device": f"{network.device.type}, {precision}",
     }
@@ -109,5 +106,8 @@ def _measurements(trainer: Trainer) -> dict[str, object]:
 def _notes(standing: Standing) -> Iterator[str]:
     if standing.resumed_at:
         yield f"It went on from step {standing.resumed_at:,}, where an earlier attempt had stopped."
-    if standing.stopped_by == "time" and standing.best_step == standing.step:
-        yield f"Time ran out at step {standing.step:,}, while it was still improving."
+    if standing.stopped_by == "time":
+        improving = ", while it was still improving" * (standing.best_step == standing.step)
+        yield f"Time ran out at step {standing.step:,}{improving}."
+    if standing.stopped_by == "patience":
+        yield f"It stopped early, since the validation loss was lowest at step {standing.best_step:,}."

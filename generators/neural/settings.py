@@ -61,6 +61,7 @@ class Settings(BaseModel):
     beam: Annotated[int, Field(ge=1, le=200)] = 8
     top_p: Annotated[float, Field(gt=0, le=1)] = 0.8
     min_words: Count = 5
+    """Unless it is set, `train` lowers it to the median length of the corpus's replies."""
     repeats: bool = False
     """Whether a reply may have the same two words in a row twice."""
     contrast: Weight = 0.6

@@ -45,6 +45,13 @@ def test_emods_builds_its_parts_publishes_its_curves_and_explains_itself(db, pai
     assert [word.text for word in reply.explanation.words if word.marked] == ["awful"]
 
 
+def test_replies_are_not_made_longer_than_those_of_the_corpus(db, tmp_path):
+    rows = [(f"post {n}", "yes please", "joy") for n in range(40)]
+    do("import", "short", [write_table(tmp_path / "short.csv", "post response emotion", rows)])
+    do("train", "seq2seq", "s", "short", set_=["steps=25", "hidden=16", "embedding=8", "learning_rate=0.05"])
+    assert [reply.text for reply in load_system("s").respond([Request("post")])] == ["Yes please"]
+
+
 def test_a_wrong_setting_is_refused_before_any_part_is_built(db, pairs):
     do("import", "toy", [pairs])
     with pytest.raises(UserError, match="dropout cannot be 2"):
