@@ -12,7 +12,9 @@ from evalsite.systems import Reply, Status
 _LABELLED = re.compile(r"[\W\d]*([a-z][\w ]*?)[*`\"' ]*[:=](.*)", re.IGNORECASE)
 _DECORATION = " \r\t*`\"'<>[],."
 _VALUE = re.compile(
-    r"(?:(?:response|conversation) )?([\w-]+?)(?:\.0)?(?:(?: ?[(=:]| [-–—] |[.,] )(?!\s*\d).*)?"
+    r"(?:(?:i|you) (?:would )?(?:choose|pick|prefer) )?(?:(?:response|conversation) )?"
+    r"([\w-]+?)(?:\.0| is better)?"
+    r"(?:(?: ?[(=:]| [-–—] |[.,] )(?!\s*\d).*)?"
 )
 """A value, and perhaps its meaning or a reason: `2 (coherent)`, but not `1.5`, `1 or 2` or `1 - 2`."""
 

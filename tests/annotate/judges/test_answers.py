@@ -36,7 +36,10 @@ def test_answers_as_models_write_them(said, content, fit):
 @pytest.mark.parametrize(
     ("said", "tie", "side"),
     [
-        ("2", True, "2"),
+        ("2\n\nIt is warmer than 1.", True, "2"),
+        ("I choose Response 2.", True, "2"),
+        ("Response 1 is better.", True, "1"),
+        ("Response 1 is worse.", True, ""),
         ("Response 1.", True, "1"),
         ("better: Tie", True, "3"),
         ("tie", False, ""),
