@@ -2,7 +2,8 @@
 
     python -m benchmarks.hub dailydialog [--texts 24] [--model facebook/bart-large-mnli]
 
-The texts are distinct, so judging each only once gains nothing here. Loading is not timed.
+The texts are distinct, so judging each only once gains nothing here. Loading is not timed. A zero-shot
+model is compared before the correction by plain texts, which the pipeline does not have.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import numpy as np
 
 from benchmarks.labelled import read_material
 from evalsite.emotions import emotion_name
+from metrics.emotion.classifier import softmax
 from metrics.emotion.hub import TEMPLATE, HubClassifier, hub_classifier, phrase
 
 TARGET = 2
@@ -26,7 +28,7 @@ def pipeline_judge(ours: HubClassifier) -> Callable[[list[str]], np.ndarray]:
 
     zero_shot = ours.entailment is not None
     run: Any = pipeline("zero-shot-classification" if zero_shot else "text-classification", ours.model_id)
-    phrases = list(map(phrase, ours.emotions))
+    phrases = list(map(phrase, ours.emotions[:-1]))
 
     def judge(texts: list[str]) -> np.ndarray:
         if zero_shot:
@@ -40,6 +42,12 @@ def pipeline_judge(ours: HubClassifier) -> Callable[[list[str]], np.ndarray]:
         return np.array([[each[emotion] for emotion in ours.emotions] for each in scores])
 
     return judge
+
+
+def our_judge(ours: HubClassifier) -> Callable[[list[str]], np.ndarray]:
+    if ours.entailment is None:
+        return ours.probabilities
+    return lambda texts: softmax(ours.entailment_logits(texts))
 
 
 def timed(judge: Callable[[list[str]], np.ndarray], texts: list[str]) -> tuple[np.ndarray, float, float]:
@@ -58,7 +66,7 @@ def main() -> None:
     test = read_material(options.corpus).test
     texts = random.Random(0).sample(sorted(set(test.texts)), options.texts)
     ours = hub_classifier(options.model, options.emotions.split(",") if options.emotions else test.emotions)
-    found, seconds, cpu = timed(ours.probabilities, texts)
+    found, seconds, cpu = timed(our_judge(ours), texts)
     expected, peer_seconds, peer_cpu = timed(pipeline_judge(ours), texts)
     results = {
         "Texts": len(texts),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,33 @@ from evalsite.wording import listed
 from metrics.emotion.classifier import softmax
 from metrics.emotion.hub_models import open_model, outputs_by_length
 
-TEMPLATE = "This text expresses {}."
+TEMPLATE = "This person {}."
+_ADJECTIVES = {
+    "anger": "angry",
+    "contentment": "pleased",
+    "disgust": "disgusted",
+    "fear": "afraid",
+    "joy": "happy",
+    "sadness": "sad",
+    "surprise": "surprised",
+}
+PLAIN_TEXTS = (
+    "What time does the shop open?",
+    "I'll take the bus tomorrow.",
+    "Yes, it's on the second floor.",
+    "Do you have a pen?",
+    "He works in an office.",
+    "Okay, let me check.",
+    "No, I think it was Tuesday.",
+    "Well, it depends on the size.",
+)
+NEUTRAL_MARGIN = 2.0
+"""How far an emotion's logit must rise above its mean on the plain texts."""
 _CHUNK = 2_000
 
 
 def phrase(emotion: str) -> str:
-    return "no emotion" if emotion == NEUTRAL else emotion
+    return f"is {_ADJECTIVES[emotion]}" if emotion in _ADJECTIVES else f"feels {emotion}"
 
 
 @dataclass(frozen=True)
@@ -56,9 +78,20 @@ class HubClassifier:
             merge = np.array(_labels(self.model))[:, None] == np.array(self.emotions)
             merged: np.ndarray = softmax(self._logits(texts, None)) @ merge
             return merged
-        hypotheses = [TEMPLATE.format(phrase(emotion)) for emotion in self.emotions]
+        rises = self.entailment_logits(texts) - self._plain_logits
+        return softmax(np.column_stack([rises, np.full(len(texts), NEUTRAL_MARGIN)]))
+
+    def entailment_logits(self, texts: Sequence[str]) -> np.ndarray:
+        """(texts, emotions without the last, which is neutral)"""
+        hypotheses = [TEMPLATE.format(phrase(emotion)) for emotion in self.emotions[:-1]]
         logits = self._logits([text for text in texts for _ in hypotheses], hypotheses * len(texts))
-        return softmax(logits[:, self.entailment].reshape(len(texts), -1))
+        return logits[:, self.entailment].reshape(len(texts), -1)
+
+    @cached_property
+    def _plain_logits(self) -> np.ndarray:
+        """Uncorrected, BART finds nearly every speaker surprised and none neutral."""
+        means: np.ndarray = self.entailment_logits(PLAIN_TEXTS).mean(axis=0)
+        return means
 
     def _logits(self, texts: list[str], hypotheses: list[str] | None) -> np.ndarray:
         def forward(batch: Any) -> Any:
@@ -90,6 +123,6 @@ def _labels(model: Any) -> list[str]:
 
 
 def _alternatives(emotions: Sequence[str]) -> list[str]:
-    """Neutral is always a choice. A lone emotion gets the paper's six as rivals, or most texts pass."""
-    others = EMODS_EMOTIONS if len(set(emotions) - {NEUTRAL}) < 2 else (NEUTRAL,)
-    return list(dict.fromkeys([*emotions, *others]))
+    """Neutral is the last. A lone emotion gets the paper's six as rivals, or any strong text passes."""
+    felt = [emotion for emotion in emotions if emotion != NEUTRAL]
+    return [*dict.fromkeys(felt if len(felt) > 1 else [*felt, *EMODS_EMOTIONS[1:]]), NEUTRAL]

@@ -7,11 +7,11 @@ import pytest
 
 from evalsite.errors import UserError
 from metrics.emotion.classifier import predict
-from metrics.emotion.hub import TEMPLATE, hub_classifier
+from metrics.emotion.hub import NEUTRAL_MARGIN, PLAIN_TEXTS, TEMPLATE, hub_classifier
 
 transformers = pytest.importorskip("transformers")
 
-WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] this text expresses no emotion joy anger i am glad mad so . !"
+WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] this person is happy feels pride i am glad mad so . !"
 TEXTS = ["i am so so glad !", "mad", "i am mad .", "mad", "so glad " * 9, "i am glad !"]
 
 
@@ -31,17 +31,21 @@ def tiny_model(folder, labels, architecture="BertForSequenceClassification"):
     return str(folder)
 
 
-def test_zero_shot_gives_what_the_pipeline_gives(tmp_path):
+def test_zero_shot_is_the_pipelines_answer_corrected_by_plain_texts(tmp_path):
     folder = tiny_model(tmp_path, ["contradiction", "neutral", "ENTAILMENT"])
-    phrases, pipeline = (
-        ["joy", "anger", "no emotion"],
-        transformers.pipeline("zero-shot-classification", folder),
-    )
-    results = pipeline(TEXTS, candidate_labels=phrases, hypothesis_template=TEMPLATE)
-    expected = [[each["scores"][each["labels"].index(name)] for name in phrases] for each in results]
-    judge = hub_classifier(folder, ["joy", "anger"])
-    assert judge.emotions == ["joy", "anger", "neutral"] and not judge.held_out
-    assert judge.probabilities(TEXTS) == pytest.approx(np.array(expected), abs=1e-5)
+    phrases, pipeline = ["is happy", "feels pride"], transformers.pipeline("zero-shot-classification", folder)
+
+    def log_odds(texts):
+        results = pipeline(list(texts), candidate_labels=phrases, hypothesis_template=TEMPLATE)
+        scores = [dict(zip(each["labels"], each["scores"], strict=True)) for each in results]
+        return np.log([each["is happy"] / each["feels pride"] for each in scores])
+
+    judge = hub_classifier(folder, ["joy", "neutral", "pride"])
+    joy, pride, _ = np.log(judge.probabilities(TEXTS)).T
+    assert judge.emotions == ["joy", "pride", "neutral"] and not judge.held_out
+    assert joy - pride == pytest.approx(log_odds(TEXTS) - log_odds(PLAIN_TEXTS).mean(), abs=1e-4)
+    joy, _, neutral = np.log(judge.probabilities(PLAIN_TEXTS)).T
+    assert np.mean(neutral - joy) == pytest.approx(NEUTRAL_MARGIN, abs=1e-4)
     assert len(hub_classifier(folder, ["joy"]).emotions) == 6
 
 
