@@ -23,8 +23,9 @@ COMMANDS = (
     "study report {data} --format json",
     "study export {data} -o judgments.csv",
     "agree judgments.csv --format json",
-    "train retrieval {data} --data {data}",
-    "generate {data} --data {data}",
+    "import corpus corpus.csv",
+    "train retrieval {data} --data corpus",
+    "generate {data} --data corpus",
     "backup all.zip",
 )
 
@@ -54,6 +55,8 @@ def in_django(lab: Installation, call: str) -> str:
 
 def measure(lab: Installation, responses: int) -> dict[str, Cost]:
     write_responses(lab.folder / "d.csv", responses)
+    corpus = (lab.folder / "d.csv").read_text().splitlines(keepends=True)[1 :: len(SYSTEMS)]
+    (lab.folder / "corpus.csv").write_text("".join(["post,response,emotion,a,b\n", *corpus]))
     lab("token")
     costs = {}
     for command in COMMANDS:

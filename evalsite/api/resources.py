@@ -2,10 +2,9 @@
 
 from typing import Annotated, Any
 
-from django.db.models import F
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Field, Path, Router, Schema, Status
+from ninja import Field, Path, Query, Router, Schema, Status
 from ninja.pagination import LimitOffsetPagination, paginate
 
 from evalsite.api.results import ANY_FILE, Format, result_response
@@ -16,7 +15,7 @@ from evalsite.api.schemas import (
     JobState,
     ModelSummary,
     Refusal,
-    ResponseRow,
+    ResponsePage,
 )
 from evalsite.datasets.batches import delete_dataset
 from evalsite.errors import UserError
@@ -56,21 +55,15 @@ def remove_dataset(request: HttpRequest, name: Name) -> Any:
     return Status(204, None)
 
 
-@router.get("/datasets/{name}/responses", response=_or_refusal(list[ResponseRow]), tags=["datasets"])
-@paginate(Paging)
-def list_responses(request: HttpRequest, name: Name, system: str = "") -> Any:
-    runs = Run.objects.filter(dataset=get_object_or_404(Dataset, name=name))
-    rows = Response.objects.filter(run__in=[run for run in runs if system in ("", run.name)]).order_by(
-        "run", "pk"
-    )
-    return rows.values(
-        "emotion",
-        key=F("post__key"),
-        post_text=F("post__text"),
-        system=F("run__name"),
-        response=F("text"),
-        reference=F("post__reference"),
-    )
+@router.get("/datasets/{name}/responses", response=_or_refusal(ResponsePage), tags=["datasets"])
+def list_responses(request: HttpRequest, name: Name, paging: Query[Paging.Input], system: str = "") -> Any:
+    every_run = Run.objects.filter(dataset=get_object_or_404(Dataset, name=name))
+    runs = [run for run in every_run if system in ("", run.name)]
+    # Runs know their sizes, and an index has the order, so that no page reads a million rows.
+    in_order = Response.objects.filter(run__in=runs).order_by("run", "post", "pk")
+    ids = in_order.values("pk")[paging.offset : paging.offset + paging.limit]
+    rows = Response.objects.filter(pk__in=ids).select_related("post", "run").order_by("run", "post", "pk")
+    return {"items": rows, "count": sum(run.size for run in runs)}
 
 
 @router.get("/models", response=_or_refusal(list[ModelSummary]), tags=["models"])

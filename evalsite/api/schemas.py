@@ -62,12 +62,17 @@ class DatasetDetail(DatasetSummary):
 
 
 class ResponseRow(Schema):
-    id: str = Field(validation_alias="key")
-    post: str = Field(validation_alias="post_text")
-    system: str
+    id: str = Field(validation_alias="post.key")
+    post: str = Field(validation_alias="post.text")
+    system: str = Field(validation_alias="run.name")
     emotion: str
-    response: str
-    reference: str
+    response: str = Field(validation_alias="text")
+    reference: str = Field(validation_alias="post.reference")
+
+
+class ResponsePage(Schema):
+    items: list[ResponseRow]
+    count: int
 
 
 class ModelSummary(Schema):
