@@ -78,8 +78,7 @@ def hub_rows(dialogues: Path, count: int, name: str) -> list[list[str]]:
 
     from evalsite.datasets.contents import Reading, read_content
     from generators.hosted.hub import HubModel
-    from generators.hosted.hub_kind import BATCH_SIZE
-    from generators.hosted.model import Sampling, finished
+    from generators.hosted.model import BATCH_SIZE, Sampling, finished
     from generators.hosted.prompts import INSTRUCTION, Prompt
 
     texts = sorted(set(read_content(dialogues, Reading()).table["text"]))

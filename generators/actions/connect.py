@@ -8,8 +8,7 @@ from evalsite.models.named import check_name
 from evalsite.tables.text import read_lines
 from generators.hosted.connecting import Connection, connect_system
 from generators.hosted.endpoint import Endpoint, base_url, check_key_variable
-from generators.hosted.hub_kind import BATCH_SIZE
-from generators.hosted.model import Sampling
+from generators.hosted.model import BATCH_SIZE, Sampling
 from generators.hosted.prompts import INSTRUCTION, Prompt
 
 _OURS = ("messages", "model", "stream", "n")

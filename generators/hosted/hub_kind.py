@@ -4,7 +4,6 @@ from generators.hosted import model as chat_model
 from generators.hosted.prompts import Prompt
 
 SEARCHES = chat_model.SEARCHES
-BATCH_SIZE = 64
 
 
 def load(model: TrainedModel) -> System:

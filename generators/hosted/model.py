@@ -10,6 +10,8 @@ from generators.hosted.prompts import Prompt
 
 SEARCHES = ("greedy", "nucleus")
 NUCLEUS = 0.9
+BATCH_SIZE = 64
+"""For a model that is loaded here."""
 
 _REASONING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
