@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evalsite.datasets.corpus import Pairs
 from evalsite.emotions import NEUTRAL
@@ -52,15 +52,19 @@ class Canned:
 
 
 def train(training: Training) -> Trained:
-    found, parts = labelled_pairs(training)
+    found, origin = labelled_pairs(training)
     column = _LANGUAGES.index(training.dataset.language)
     replies = _commonest(found)
     if training.preset == "default":
-        replies |= {emotion: texts[column] for emotion, texts in _BUILT_IN.items() if emotion in replies}
+        replies |= {
+            emotion: texts[column]
+            for emotion, texts in _BUILT_IN.items()
+            if emotion in replies or not replies
+        }
     otherwise = replies.get(NEUTRAL, _BUILT_IN[NEUTRAL][column])
     write_description(training.folder / "canned.json", _FORMAT, {"replies": replies, "otherwise": otherwise})
     training.log.show(("Any post", emotion, reply) for emotion, reply in replies.items())
-    return Trained(list(replies), parts)
+    return replace(origin, emotions=list(replies))
 
 
 def _commonest(found: Pairs) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Ignores the post, and gives a training reply that has the emotion."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from evalsite.models import TrainedModel
@@ -30,10 +30,10 @@ class RandomReplies:
 
 
 def train(training: Training) -> Trained:
-    found, parts = labelled_pairs(training)
+    found, origin = labelled_pairs(training)
     replies, _ = Replies.grouped(found.responses, found.emotions)
     replies.save(training.folder)
-    return Trained(replies.emotions, parts, measurements={"Replies": len(found)})
+    return replace(origin, emotions=replies.emotions, measurements={"Replies": len(found)})
 
 
 def load(model: TrainedModel) -> RandomReplies:

@@ -1,7 +1,7 @@
 """Gives the reply to the nearest training post, among the replies that have the emotion."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from random import Random
 from typing import cast
@@ -46,7 +46,7 @@ class Retrieval:
 
 
 def train(training: Training) -> Trained:
-    found, parts = labelled_pairs(training)
+    found, origin = labelled_pairs(training)
     progress.report("Indexing posts")
     replies, order = Replies.grouped(found.responses, found.emotions)
     posts = [found.posts[index] for index in order]
@@ -54,7 +54,9 @@ def train(training: Training) -> Trained:
     replies.save(training.folder)
     index.save(training.folder / "index.safetensors")
     Texts.of(posts).save(training.folder / "posts.safetensors")
-    return Trained(replies.emotions, parts, measurements={"Pairs": len(found), "Terms": len(index.terms)})
+    return replace(
+        origin, emotions=replies.emotions, measurements={"Pairs": len(found), "Terms": len(index.terms)}
+    )
 
 
 def load(model: TrainedModel) -> Retrieval:

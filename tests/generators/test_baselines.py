@@ -56,6 +56,15 @@ def test_the_reply_is_a_training_reply_with_the_emotion(talk, kind, post):
         assert int(reply.split("topic")[1]) < 30
 
 
+def test_a_corpus_that_cannot_be_labelled_still_gives_baselines(db, tmp_path):
+    rows = [(f"question {n}", f"answer {n}") for n in range(40)]
+    do("import", "d", [write_table(tmp_path / "d.csv", "post response", rows)])
+    for kind in ("random", "retrieval", "canned"):
+        assert "could not be labelled" in do("train", kind, kind, "d").message
+    assert "Stored 2 responses" in do("generate", "retrieval", "d").message
+    assert "sad" in texts("canned", Request("hi", "sadness"))[0]
+
+
 def test_random_replies_follow_the_seed(talk):
     do("train", "random", "r", "talk")
     requests = [Request("hi", "joy")] * 10
