@@ -1,7 +1,10 @@
+from contextvars import ContextVar
+
 import pytest
 
 from evalsite.errors import UserError
-from evalsite.models import Run
+from evalsite.jobs import sharing
+from evalsite.models import Job, Run
 from evalsite.systems import Reply, Request
 from generators.baselines.random import RandomReplies
 from generators.runs import answering, making, parts
@@ -118,6 +121,17 @@ def test_a_shared_run_has_the_same_result(monkeypatch):
     assert len(helped) == 1
     assert responses("talk", "random") == responses("talk", "alone")
     assert "left to take" in do("generate-parts", "talk", "random").message
+
+
+def test_a_long_job_asks_the_idle_workers(monkeypatch):
+    monkeypatch.setattr(answering, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(sharing, "free_slots", lambda: {"cpu": 2})
+    monkeypatch.setattr(sharing, "inside_job", ContextVar("inside_job", default=True))
+    do("generate", "random", "talk")
+    assert (
+        list(Job.objects.values_list("action", "options"))
+        == [("generate-parts", {"data": "talk", "as_": "random"})] * 2
+    )
 
 
 def test_a_half_written_reply_is_asked_for_again(tmp_path):
