@@ -6,16 +6,16 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from evalsite.errors import UserError
 from evalsite.language import Language
+from metrics.japanese import new_tokenizer
 from metrics.pieces import PieceTable
 
 Segmenter = Literal["words", "spaces", "rjieba", "sudachi"]
@@ -160,19 +160,7 @@ def _tightened(contraction: re.Match[str]) -> str:
 
 def _spaced_japanese(text: str) -> str:
     parts = (text[start : start + _SUDACHI_CHARACTERS] for start in range(0, len(text), _SUDACHI_CHARACTERS))
-    return " ".join(morpheme.surface() for part in parts for morpheme in _sudachi().create().tokenize(part))
-
-
-@cache
-def _sudachi() -> Any:
-    try:
-        from sudachipy import Dictionary
-
-        return Dictionary()
-    except ImportError:
-        raise UserError(
-            "Japanese words need Sudachi; install it with `pip install '.[ja]'` in evalsite's folder."
-        ) from None
+    return " ".join(morpheme.surface() for part in parts for morpheme in new_tokenizer().tokenize(part))
 
 
 _CLOSING = frozenset(".,!?;:%)]}…”")

@@ -4,9 +4,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
+from evalsite.datasets.list_cells import MAX_REFERENCES, check_references, holds_several, texts_in
+from evalsite.datasets.shared_posts import share_posts
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
 from evalsite.tables.headers import spelling
@@ -14,20 +16,30 @@ from evalsite.tables.reading import without_cycle_collection
 from evalsite.tables.table import Table
 from evalsite.wording import listed, quoted
 
-MAX_REFERENCES = 20
 REFERENCE_COLUMNS = ["reference", *(f"reference_{number}" for number in range(2, MAX_REFERENCES + 1))]
-_REFERENCE_SYNONYMS = ("reference", "ref", "gold")
+
+
+def _numbered_reference(number: int) -> tuple[str, ...]:
+    """The second is `ref 2` or `ref B`. Their order changes no score, so the last stands in for `ref 0`."""
+    marks = (number, chr(ord("a") + number - 1), *([0] if number == MAX_REFERENCES else []))
+    return tuple(f"{word} {mark}" for word in ("reference", "ref", "gold") for mark in marks)
+
 
 FIELDS: dict[str, tuple[str, ...]] = {
     "post": ("posts", "prompt", "input", "query", "question", "message", "src", "帖子", "投稿"),
     "response": ("responses", "reply", "output", "hypothesis", "hyp", "prediction", "answer", "回复", "応答"),
     "system": ("model", "system name", "model name", "系统", "模型", "システム"),
     "emotion": ("intended emotion", "target emotion", "emotion label", "情绪", "情感", "感情"),
-    "reference": ("references", "ref", "gold", "target", "ground truth", "reference 1", "ref 1", "参考"),
-    **{
-        column: tuple(f"{synonym} {number}" for synonym in _REFERENCE_SYNONYMS)
-        for number, column in enumerate(REFERENCE_COLUMNS[1:], 2)
-    },
+    "reference": (
+        *("references", "ref", "gold", "target", "ground truth", "参考"),
+        *(
+            f"{kind} {word}"
+            for kind in ("reference", "gold", "ground truth")
+            for word in ("response", "reply")
+        ),
+        *_numbered_reference(1),
+    ),
+    **{column: _numbered_reference(number) for number, column in enumerate(REFERENCE_COLUMNS[1:], 2)},
     "context": ("history", "earlier turns"),
     "split": ("subset", "partition"),
     "id": ("post id",),
@@ -45,20 +57,11 @@ SPLIT_NAMES = {
     "dev": "valid",
     "test": "test",
 }
-_REMARKS = {
-    "note",
-    "notes",
-    "remark",
-    "remarks",
-    "comment",
-    "comments",
-    "date",
-    "topic",
-    "category",
-    "备注",
-    "備考",
-    "メモ",
-}
+_REMARKS = re.compile(
+    "(note|remark|comment|date|time|timestamp|topic|category|domain|source|dataset|language|author|annotator"
+    "|rater|status|label|sentiment|url|uuid|item|备注|備考|メモ)s?"
+)
+_NAMED_AS_RESPONSES = re.compile(r"(response|reply|output|hyp|hypothesis|prediction)(\d+|[a-c])")
 UNNAMED = ""
 """The system of responses in a table without a `system` column."""
 
@@ -94,19 +97,26 @@ class SystemResponses:
 class Responses:
     posts: Posts
     systems: dict[str, SystemResponses]
+    notes: list[str] = field(default_factory=list)
+    """What was assumed or passed over in reading them."""
 
 
 def read_responses(table: Table) -> Responses:
     """A row for each response, or a wide sheet with a column for each system."""
     if "response" in table and "post" not in table and "reference" not in table:
         table.require("post")
+    if "response" in table and all(map(holds_several, table["response"])):
+        raise UserError(
+            f"The responses of {table.name} are lists or objects; give each response as one text, in a row "
+            "of its own or in a column for its system."
+        )
     with without_cycle_collection():
         emotions = list(map(emotion_name, table.get("emotion")))
         names = system_names(table)
+        notes = share_posts(table, [each for each in REFERENCE_COLUMNS if each in table], names, emotions)
         indices, first_rows = _find_posts(table, names, emotions)
         posts = _posts_of(table, first_rows)
-        if "response" not in table:
-            columns = _system_columns(table)
+        if columns := _system_columns(table):
             return Responses(
                 posts, {name: SystemResponses(indices, emotions, table[name]) for name in columns}
             )
@@ -116,7 +126,7 @@ def read_responses(table: Table) -> Responses:
             system.post_indices.append(index)
             system.emotions.append(emotion)
             system.texts.append(text)
-        return Responses(posts, systems)
+        return Responses(posts, systems, notes + _unread_sentences(table))
 
 
 def system_names(table: Table) -> list[str]:
@@ -132,22 +142,42 @@ def system_names(table: Table) -> list[str]:
     return names
 
 
-def _system_columns(table: Table) -> list[str]:
-    """In a wide sheet, each unknown column of text but the remarks. Numbers are ratings or row numbers."""
-    columns = [
+def _text_columns(table: Table) -> list[str]:
+    """Each unknown column of text but the remarks. Numbers are ratings or row numbers."""
+    return [
         header
         for header, cells in table.columns.items()
         if header not in FIELDS
-        and spelling(header) not in _REMARKS
+        and not _REMARKS.fullmatch(spelling(header))
         and not all(map(_is_number_or_empty, cells))
     ]
+
+
+def _system_columns(table: Table) -> list[str]:
+    """Those of a wide sheet, and none for a long table."""
+    if "response" in table:
+        others = [] if "system" in table else _text_columns(table)
+        numbered = [header for header in others if _NAMED_AS_RESPONSES.fullmatch(spelling(header))]
+        return ["response", *others] if numbered else []
+    columns = _text_columns(table)
     if not columns or "system" in table or not ("post" in table or "reference" in table):
         table.require("post", "response")
     return columns
 
 
+def _unread_sentences(table: Table) -> list[str]:
+    """A wide sheet looks like a long table when one of its systems is headed `output` or the like."""
+    unread = [] if "system" in table else _text_columns(table)
+    if not unread:
+        return []
+    return [
+        f"{table.name} has a response column, so the text under {listed(map(quoted, unread))} was not read. "
+        "If each column is a system, head the response column with its system's name too."
+    ]
+
+
 def _is_number_or_empty(cell: str) -> bool:
-    return re.fullmatch(r"[\d\s.,+-]*", cell) is not None
+    return re.fullmatch(r"[\d\s.,+\[\]-]*|n/?a", cell, re.IGNORECASE) is not None
 
 
 def _find_posts(table: Table, names: list[str], emotions: list[str]) -> tuple[list[int], list[int]]:
@@ -229,9 +259,10 @@ def _posts_of(table: Table, rows: list[int]) -> Posts:
 
 def _unpack_lists(cells: list[str]) -> list[list[str]]:
     """A JSON record may hold its references as one list."""
-    if not all(cell.startswith("[") for cell in cells if cell):
+    if not any(cell.startswith("[") for cell in cells):
         return [cells]
-    return as_columns([_json_list(cell) if cell != "[]" else [] for cell in cells])
+    check_references(lists := list(map(texts_in, cells)))
+    return as_columns(lists)
 
 
 def as_columns(lists: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -260,18 +291,10 @@ def split_in_name(file_name: str) -> str:
     return "".join(found)
 
 
-def _json_list(cell: str) -> list[str]:
-    try:
-        texts = json.loads(cell)
-    except (ValueError, RecursionError):
-        return [cell]
-    return texts if isinstance(texts, list) and all(isinstance(text, str) for text in texts) else [cell]
-
-
 def context_turns(cell: str) -> list[str]:
-    """A turn on each line, or a JSON list of turns."""
-    if cell.startswith('["') or cell == "[]":
-        return _json_list(cell)
+    """A turn on each line, or a list of turns."""
+    if (turns := texts_in(cell)) != [cell]:
+        return turns
     return [turn for turn in re.split(r"\r?\n", cell) if turn.strip()]
 
 

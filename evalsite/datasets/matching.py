@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from evalsite.datasets.layouts import Posts, context_turns
+from evalsite.datasets.shared_posts import spaced
 from evalsite.errors import UserError
 from evalsite.models import Dataset, Post
 from evalsite.wording import quoted
@@ -17,29 +18,31 @@ class Known:
     context: list[str]
     reference: str
     split: str
+    other_references: list[str]
 
 
 def match_posts(dataset: Dataset, file_name: str, posts: Posts, *, by_id: bool) -> list[Known | None]:
-    keys, texts = set(posts.keys if by_id else ()), set(map(_spaced, posts.texts))
+    keys, texts = set(posts.keys if by_id else ()), set(map(spaced, posts.texts))
     rows = Post.including_unfinished.filter(dataset=dataset).order_by("pk")
     by_key: dict[str, Known] = {}
     by_text: dict[str, list[Known]] = defaultdict(list)
-    for row in rows.values_list("pk", "key", "text", "context", "reference", "split").iterator(5_000):
+    columns = ("pk", "key", "text", "context", "reference", "split", "other_references")
+    for row in rows.values_list(*columns).iterator(5_000):
         if row[1] in keys:
             by_key[row[1]] = Known(*row)
-        elif (text := _spaced(row[2])) in texts:
+        elif (text := spaced(row[2])) in texts:
             by_text[text].append(Known(*row))
     matches = [by_key.get(key) for key in posts.keys]
     repeats: dict[tuple[str, str, str], list[int]] = defaultdict(list)
     references = posts.references[0] if posts.references else [""] * len(posts)
     for index, (known, text, reference) in enumerate(zip(matches, posts.texts, references, strict=True)):
-        if known and not (_spaced(known.text) == _spaced(text) and _agree(known.reference, reference)):
+        if known and not (spaced(known.text) == spaced(text) and _agree(known.reference, reference)):
             raise UserError(
                 f"In {file_name}, id {quoted(known.key)} has another post or reference than in {dataset}; "
                 "use the dataset's ids, or remove the id column."
             )
         if not known and by_text:
-            repeats[_spaced(text), posts.contexts[index], reference].append(index)
+            repeats[spaced(text), posts.contexts[index], reference].append(index)
     used: set[int] = set()
     for (text, context, reference), indices in repeats.items():
         free = [known for known in by_text.get(text, ()) if known.id not in used]
@@ -56,14 +59,14 @@ def match_posts(dataset: Dataset, file_name: str, posts: Posts, *, by_id: bool) 
 
 
 def _candidates(same_text: list[Known], context: str, reference: str, split: str) -> list[Known]:
-    turns = list(map(_spaced, context_turns(context)))
+    turns = list(map(spaced, context_turns(context)))
     fitting = [
         known
         for known in same_text
         if _agree(known.reference, reference)
         and _agree(known.split, split)
         # Either side may have kept fewer of the earlier turns.
-        and all(_spaced(old) == new for old, new in zip(known.context[::-1], turns[::-1], strict=False))
+        and all(spaced(old) == new for old, new in zip(known.context[::-1], turns[::-1], strict=False))
     ]
     if turns:
         fitting = [known for known in fitting if known.context] or fitting
@@ -71,8 +74,4 @@ def _candidates(same_text: list[Known], context: str, reference: str, split: str
 
 
 def _agree(first: str, second: str) -> bool:
-    return not first or not second or _spaced(first) == _spaced(second)
-
-
-def _spaced(text: str) -> str:
-    return " ".join(text.split())
+    return not first or not second or spaced(first) == spaced(second)

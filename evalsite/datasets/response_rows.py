@@ -1,5 +1,6 @@
 """Storing systems' responses from a file."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from evalsite import bulk
@@ -7,6 +8,7 @@ from evalsite.datasets.contents import Content
 from evalsite.datasets.corpus_rows import key_prefix, tracked
 from evalsite.datasets.layouts import Posts, SystemResponses, context_turns, system_names
 from evalsite.datasets.matching import Known, match_posts
+from evalsite.datasets.shared_posts import spaced
 from evalsite.errors import UserError
 from evalsite.models import Batch, Post, Response, Run
 from evalsite.tables.table import Table
@@ -20,19 +22,27 @@ def store_responses(batch: Batch, content: Content) -> None:
     post_ids = _store_new_posts(batch, posts, matches, "" if "id" in table else key_prefix(batch))
     for name, responses in content.responses.systems.items():
         _store_system(batch, name, table, responses, post_ids)
-    gained = [
-        Post(pk=known.id, **_references(posts, index))
-        for index, known in enumerate(matches)
-        if known and not known.reference and _references(posts, index)["reference"]
-    ]
+    gained = list(_with_more_references(posts, matches))
     batch.when_ready.append(
         partial(
             Post.including_unfinished.bulk_update, gained, ["reference", "other_references"], batch_size=500
         )
     )
+    content.notes += content.responses.notes
     new = matches.count(None)
     if 0 < new < len(matches):
         content.notes.append(f"{counted(new, 'post')} of {table.name} matched none that the dataset had.")
+
+
+def _with_more_references(posts: Posts, matches: list[Known | None]) -> Iterator[Post]:
+    """The stored posts for which the file has references that they lack."""
+    for index, known in enumerate(matches):
+        if known:
+            stored = [text for text in (known.reference, *known.other_references) if text]
+            had = {"", *map(spaced, stored)}
+            if new := [column[index] for column in posts.references if spaced(column[index]) not in had]:
+                first, *others = stored + new
+                yield Post(pk=known.id, reference=first, other_references=others)
 
 
 def _references(posts: Posts, index: int) -> dict[str, str | list[str]]:

@@ -1,5 +1,6 @@
 """How a table's cells read, whatever the format."""
 
+import unicodedata
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -54,6 +55,11 @@ def table_note(table: ReportTable) -> str:
     for reason in dict.fromkeys(each.reason for each in estimates if each.reason and each.value is None):
         notes.append(f"Undefined ({UNDEFINED}): {reason.rstrip('.')}.")
     return " ".join(filter(None, notes))
+
+
+def printable(text: str) -> str:
+    """A control character in a user's text must not steer the terminal."""
+    return "".join(" " if unicodedata.category(character) == "Cc" else character for character in text)
 
 
 def value_of(cell: Cell) -> float | None:

@@ -1,13 +1,13 @@
 import re
 
-from evalsite.reports.cells import Shown, full_header, numeric_columns, shown_rows, table_note
+from evalsite.reports.cells import Shown, full_header, numeric_columns, printable, shown_rows, table_note
 from evalsite.reports.structure import Report, ReportTable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~#&$]|^[-+=]|(?<=\w):(?=//)")
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(printable(text).split()))
 
 
 def as_markdown(report: Report) -> str:

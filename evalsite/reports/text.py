@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from evalsite.reports.cells import numeric_columns, shown_rows, table_note
+from evalsite.reports.cells import numeric_columns, printable, shown_rows, table_note
 from evalsite.reports.structure import Report, ReportTable
 
 _GAP = "  "
@@ -31,7 +31,7 @@ def as_text(report: Report) -> str:
 def _blocks(table: ReportTable, width: int) -> Iterator[str]:
     """A table wider than the terminal goes on below, with its first column repeated."""
     first, *others = zip(
-        (_printable(column.group) for column in table.columns), _column_lines(table), strict=True
+        (printable(column.group) for column in table.columns), _column_lines(table), strict=True
     )
 
     def fits(columns: list[tuple[str, list[str]]]) -> bool:
@@ -58,7 +58,7 @@ def _column_lines(table: ReportTable) -> Iterator[list[str]]:
             else row[index].text
             for row in rows
         ]
-        lines = [_printable(line) for line in (column.header, *cells)]
+        lines = [printable(line) for line in (column.header, *cells)]
         width = max(*map(_width, lines), math.ceil(_width(column.group) / groups[column.group]))
         paddings = [" " * (width - _width(line)) for line in lines]
         yield [
@@ -84,22 +84,17 @@ def _centred(group: str, width: int) -> str:
     return text.center(width - _width(text) + len(text), "-") if group else " " * width
 
 
-def _printable(text: str) -> str:
-    """A control character in a user's text must not steer the terminal."""
-    return "".join(" " if unicodedata.category(character) == "Cc" else character for character in text)
-
-
 def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _underlined(title: str, rule: str) -> str:
-    return f"{_printable(title)}\n{rule * _width(title)}"
+    return f"{printable(title)}\n{rule * _width(title)}"
 
 
 def _wrapped(text: str, width: int, bullet: str = "") -> str:
     return textwrap.fill(
-        _printable(text),
+        printable(text),
         width,
         initial_indent=bullet,
         subsequent_indent=" " * len(bullet),

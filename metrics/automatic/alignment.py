@@ -10,6 +10,7 @@ from metrics.automatic.sample import Sample, picked
 
 Item = tuple[int, str]
 """A post's index, and the emotion that it was asked for."""
+_NOTABLE_SHARE = 0.02
 
 
 def aligned(responses: Responses, language: Language | None = None) -> tuple[list[Sample], list[str]]:
@@ -49,6 +50,20 @@ def _language_of(responses: Responses) -> Language:
     references = [column for column in responses.posts.references if any(column)]
     streams = references or [responses.posts.texts, *(system.texts for system in responses.systems.values())]
     return detect_language([text for stream in streams for text in stream[:: len(stream) // 2_000 + 1]])
+
+
+def unspaced_texts(sample: Sample) -> Iterator[str]:
+    """English tokenisers take a whole Chinese or Japanese sentence for one word."""
+    if sample.language != "en":
+        return
+    streams = [*sample.references, *sample.systems.values()]
+    texts = [text for stream in streams for text in stream[:: len(stream) // 200 + 1]]
+    share = sum(detect_language([text]) != "en" for text in texts) / len(texts)
+    if share >= _NOTABLE_SHARE:
+        yield (
+            f"About {share:.0%} of the texts are Chinese or Japanese, and are cut only at spaces and "
+            "punctuation. Score each language apart, or give --language zh or ja, which cut English too."
+        )
 
 
 def _whole(posts: Posts, systems: dict[str, SystemResponses], language: Language) -> Sample:

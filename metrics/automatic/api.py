@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from evalsite.datasets.layouts import FIELDS, REFERENCE_COLUMNS, as_columns
+from evalsite.datasets.layouts import FIELDS, SPLIT_NAMES, as_columns
+from evalsite.datasets.list_cells import check_references
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
 from evalsite.language import LANGUAGE_NAMES, Language
@@ -41,8 +42,8 @@ def score(
     lexicon: Any = None,
     hub_judge: str | None = None,
     encoder: str | None = None,
-    systems: Sequence[str] | None = None,
-    ratings: Sequence[str] | None = None,
+    systems: Sequence[str] | str | None = None,
+    ratings: Sequence[str] | str | None = None,
     columns: Mapping[str, str] | None = None,
     split: str | None = None,
     language: Language | None = None,
@@ -66,6 +67,8 @@ def score(
     """
     if resamples is not None and not 0 <= resamples <= MOST_RESAMPLES:
         raise UserError(f"resamples must be from 0 to {MOST_RESAMPLES:,}.")
+    if seed < 0:
+        raise UserError("seed must be 0 or more.")
     if language and language not in LANGUAGE_NAMES:
         raise UserError(f"language must be {listed(LANGUAGE_NAMES, 'or')}.")
     with without_cycle_collection():
@@ -75,21 +78,23 @@ def score(
                     "A table holds its own references, posts and emotions; add them to it as columns."
                 )
             source = _table(
-                responses, [f"{field}={header}" for field, header in (columns or {}).items()], ratings
+                responses, [f"{field}={header}" for field, header in (columns or {}).items()], _names(ratings)
             )
         else:
             source = _lists(responses, references, posts, emotions)
-        source.keep_systems(systems)
-        source.keep_split(split)
+        source.keep_systems(_names(systems))
+        source.keep_split(SPLIT_NAMES.get(split or "", split))
         named = Named(
             _vectors(vectors), classifier, guide, _lexicon(lexicon), hub_judge, encoder, token_budget
         )
-        settings = Settings(
-            metrics.split(",") if isinstance(metrics, str) else metrics, resamples, seed, language
-        )
+        settings = Settings(_names(metrics), resamples, seed, language)
         return score_report(
             source, score_responses(source.responses, open_instruments(named, source.responses), settings)
         )
+
+
+def _names(given: Sequence[str] | str | None) -> Sequence[str] | None:
+    return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
 
 def _is_table(data: Any) -> bool:
@@ -132,6 +137,7 @@ def _lists(
                 f"There are {counted(size, 'response')}, but {name} has {len(each):,}; give one entry for "
                 "each."
             )
+    check_references(rows or [])
     source = list_source(listed(systems, most=4), systems, as_columns(rows or []))
     source.responses.posts.texts = post_texts or source.responses.posts.texts
     for own in source.responses.systems.values() if labels else ():
@@ -156,17 +162,10 @@ def _texts(what: str, values: Any) -> list[str]:
 
 
 def _alternatives(reference: Any) -> list[str]:
+    if isinstance(reference, str):
+        return [reference]
     several = isinstance(reference, list | tuple | np.ndarray)
-    texts = (
-        _texts("each response's references", reference if several else [reference])
-        if not isinstance(reference, str)
-        else [reference]
-    )
-    if len(texts) > len(REFERENCE_COLUMNS):
-        raise UserError(
-            f"A response has {len(texts):,} references; give each response at most {len(REFERENCE_COLUMNS)}."
-        )
-    return texts
+    return _texts("each response's references", reference if several else [reference])
 
 
 def _file_or_name(given: Any) -> Any:

@@ -21,7 +21,7 @@ def table_source(table: Table, lone_name: str, rating_columns: Sequence[str] | N
     responses.systems = {
         lone_name if name == UNNAMED else name: own for name, own in responses.systems.items()
     }
-    source = Source(table.name, responses, _counts(responses), ratings)
+    source = Source(table.name, responses, _counts(responses), ratings, warnings=responses.notes)
     posts = responses.posts
     if posts.references and "train" in posts.splits and set(posts.splits) != {"train"}:
         pairs = zip(posts.texts, posts.references[0], posts.splits, strict=True)

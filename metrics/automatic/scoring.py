@@ -12,7 +12,7 @@ from evalsite.errors import UserError
 from evalsite.language import Language
 from evalsite.reports.structure import Estimate
 from evalsite.wording import counted, listed
-from metrics.automatic.alignment import aligned
+from metrics.automatic.alignment import aligned, unspaced_texts
 from metrics.automatic.catalogue import METRICS, chosen_metrics
 from metrics.automatic.estimation import Comparison, Estimator
 from metrics.automatic.measurement import Instruments, Measured, Measurement
@@ -141,6 +141,7 @@ def _measured(sample: Sample, names: list[str], instruments: Instruments) -> Mea
 
 
 def _text_warnings(sample: Sample, needs_references: bool, resampled: bool) -> Iterator[str]:
+    yield from unspaced_texts(sample)
     silent = {
         name: len(texts) - sum(map(bool, map(str.strip, texts))) for name, texts in sample.systems.items()
     }

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from evalsite.errors import UserError
-from metrics import tokens
+from metrics import japanese
 from metrics.tokens import Vocabulary, normalise, words
 
 
@@ -42,7 +42,7 @@ def test_japanese_longer_than_sudachi_accepts_is_cut_whole():
 
 
 def test_missing_sudachi_gives_the_install_command(monkeypatch):
-    tokens._sudachi.cache_clear()
+    japanese._dictionary.cache_clear()
     monkeypatch.setitem(sys.modules, "sudachipy", None)
     with pytest.raises(UserError, match=r"pip install .*\[ja\]"):
         words(["今日は楽しかった。"], "ja")

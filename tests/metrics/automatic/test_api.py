@@ -71,3 +71,19 @@ def test_the_manuals_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out.split() == [
         line.split("# ")[1] for line in example.splitlines() if "# " in line
     ]
+
+
+def test_chinese_among_english_texts_is_pointed_out():
+    texts = ["That is wonderful news for all of you."] * 9 + ["月亮和海都好美！"]
+    assert "10% of the texts are Chinese" in evalsite.score(texts, texts, resamples=0).warnings[0]
+    assert not evalsite.score(texts, texts, resamples=0, language="zh").warnings
+
+
+def test_references_as_tokens_are_refused():
+    with pytest.raises(UserError, match="lists of tokens"):
+        evalsite.score(["it was a good day"], [["it", "was", "a", "fine", "day"]])
+
+
+def test_systems_may_be_named_as_on_the_command_line():
+    report = evalsite.score({"old": ["a"], "new": ["b"], "ours": ["c"]}, systems="old, ours", resamples=0)
+    assert list(report["systems"]) == ["old", "ours"]
