@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsite.actions.forms import offered_actions
-from evalsite.jobs import child
+from evalsite.jobs import running
 from evalsite.jobs.lifecycle import Attempt
 from evalsite.models import Dataset, Job
 
@@ -19,7 +19,7 @@ def worked(client, response):
     """The page of the job that a form started, once the job has run."""
     job = Job.objects.latest("pk")
     assert response.url == job.get_absolute_url()
-    child.run(Attempt.claim(job.pk, "tests"))
+    running.run(Attempt.claim(job.pk, "tests"))
     return client.get(response.url)
 
 

@@ -9,7 +9,7 @@ from django.test import Client
 
 from evalsite.accounts.links import first_owner
 from evalsite.actions.forms import offered_actions
-from evalsite.jobs import child
+from evalsite.jobs import running
 from evalsite.jobs.lifecycle import Attempt
 from evalsite.models import ApiToken, Job
 
@@ -27,7 +27,7 @@ def api(db):
 def imported(api):
     sent = api.post("/api/import", {"name": "d", "files": SimpleUploadedFile("r.csv", RESPONSES.encode())})
     assert (sent.status_code, sent.json()["state"]) == (202, "queued")
-    child.run(Attempt.claim(sent.json()["id"], "tests"))
+    running.run(Attempt.claim(sent.json()["id"], "tests"))
     return sent.json()["id"]
 
 
@@ -63,7 +63,9 @@ def test_responses_come_in_pages(api, imported):
 
 def test_a_study_is_created_and_exported_with_json_options(api, imported):
     options = {"name": "s", "data": "d", "protocol": "content-emotion", "posts": 2, "systems": ["mine"]}
-    child.run(Attempt.claim(api.post("/api/study/create", options, "application/json").json()["id"], "tests"))
+    running.run(
+        Attempt.claim(api.post("/api/study/create", options, "application/json").json()["id"], "tests")
+    )
     links = api.post("/api/study/invite", {"name": "s", "count": 2}, "application/json").json()["message"]
     assert len(links.splitlines()) == 2
     assert b"rater" in api.get("/api/study/export", {"name": "s", "format": "csv"}).getvalue()
