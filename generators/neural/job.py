@@ -39,16 +39,15 @@ def train_system(training: Training) -> Trained:
     lexicon = Lexicon.load(parts["lexicon"].path).words if "lexicon" in parts else {}
     vectors = Vectors.load(parts["vectors"].path) if "vectors" in parts else None
 
-    valid = pairs(dataset, "valid")
-    corpus = prepare(pairs(dataset, "train"), valid, language, lexicon, settings, emotional=guide is not None)
+    train, valid = pairs(dataset, "train"), pairs(dataset, "valid")
+    corpus = prepare(train, valid, language, lexicon, settings, emotional=guide is not None)
+    posts = _sample_posts(valid.posts or train.posts)
+    del train, valid  # The texts take several times the memory of their ids.
     if "min_words" not in training.settings:
         # Made to go on for longer than the corpus's replies do, a model babbles.
         usual = int(np.median(corpus.train.responses.lengths))
         settings = settings.model_copy(update={"min_words": min(settings.min_words, usual)})
-    trainer, posts = (
-        Trainer(training.kind, corpus, settings, training.seed, vectors),
-        _sample_posts(valid.posts),
-    )
+    trainer = Trainer(training.kind, corpus, settings, training.seed, vectors)
 
     def publish(step: int, training_loss: float, validation_loss: float, network: Network) -> None:
         training.log.plot(step, {"Training": training_loss, "Validation": validation_loss}, "Loss per word")

@@ -46,10 +46,11 @@ def test_emods_builds_its_parts_publishes_its_curves_and_explains_itself(db, pai
 
 
 def test_replies_are_not_made_longer_than_those_of_the_corpus(db, tmp_path):
-    rows = [(f"post {n}", "yes please", "joy") for n in range(40)]
-    do("import", "short", [write_table(tmp_path / "short.csv", "post response emotion", rows)])
+    rows = [(f"post {n}", "yes please", "joy", "train") for n in range(40)]
+    do("import", "short", [write_table(tmp_path / "short.csv", "post response emotion split", rows)])
     do("train", "seq2seq", "s", "short", set_=["steps=25", "hidden=16", "embedding=8", "learning_rate=0.05"])
     assert [reply.text for reply in load_system("s").respond([Request("post")])] == ["Yes please"]
+    assert {reply for _, _, reply in TrainingLog(TrainedModel.named("s").path).samples} == {"Yes please"}
 
 
 def test_a_wrong_setting_is_refused_before_any_part_is_built(db, pairs):
