@@ -1,6 +1,6 @@
 """Hosted systems: the pace of a run, its memory, and a hub model beside `transformers.pipeline`.
 
-    python -m benchmarks.hosted [--dialogues dailydialog/test.zip] [--posts 48] [--model NAME]
+    python -m benchmarks.hosted [--dialogues dailydialog/test.zip] [--posts 64] [--model NAME]
 
 The server is a stand-in on a loopback port that answers after a fixed time. Without --dialogues, the
 hub model is left out.
@@ -108,7 +108,7 @@ def hub_rows(dialogues: Path, count: int, name: str) -> list[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--dialogues", type=Path, help="a file of dialogues, whose turns are the posts")
-    parser.add_argument("--posts", type=int, default=48)
+    parser.add_argument("--posts", type=int, default=64)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--only-hub", action="store_true")
     options = parser.parse_args()
