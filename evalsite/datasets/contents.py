@@ -83,7 +83,7 @@ def read_content(path: Path, reading: Reading) -> Content:
         return Content(table, kind, notes)
     responses = read_responses(table)
     if UNNAMED in responses.systems:
-        name = path.name.partition(".")[0]
+        name = Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem
         responses.systems = {name: responses.systems[UNNAMED]}
         notes.append(f"{path.name} has no system column, so its responses are named {name}.")
     return Content(table, kind, notes, responses)

@@ -91,6 +91,11 @@ def test_goemotions_labels_a_sentence_only_when_its_labels_agree(read):
     assert grouped.notes == ["1 sentence of train.tsv had several emotions and got no label."]
 
 
+def test_a_lone_system_has_the_whole_name_of_its_file(read):
+    content = read("GPT-3.5.csv.gz", gzip.compress(b"post,response,reference\na,b,c\n"))
+    assert list(content.responses.systems) == ["GPT-3.5"]
+
+
 def test_numeric_labels_are_never_guessed(read):
     text = 'text,labels\n"好 开心\n",5\n一般,0\n'
     with pytest.raises(UserError, match="row 2: the emotion is the number 5"):
