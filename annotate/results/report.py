@@ -1,5 +1,7 @@
 """A study's report is the report on its export, so `agree` on that export gives the same result."""
 
+from itertools import compress
+
 from annotate.adaptive.results import ALLOCATION, sequential_tests
 from annotate.judges.methods import judge_methods
 from annotate.models import Annotator, Study
@@ -17,11 +19,11 @@ def study_report(study: Study) -> Report:
     questions = [question.name for question in study.protocol.questions if question.type != "text"]
     removals = _removals(study, people)
     preamble = " ".join([*_design(study), *_safeguards(study, people), *removals, *judge_methods(study)])
-    if questions and "counted" in table["status"]:
+    if answered := [name for name in questions if "counted" in compress(table["status"], table[name])]:
         tests = sequential_tests(study)
-        report = judgment_report(table, title=study.name, preamble=preamble, questions=questions, tests=tests)
+        report = judgment_report(table, title=study.name, preamble=preamble, questions=answered, tests=tests)
     else:
-        finding = "No judgment counts yet." if questions else "This study asks only for free text; export it."
+        finding = "No answer counts yet." if questions else "This study asks only for free text; export it."
         report = Report(
             study.name, [finding], methods=preamble, data={"questions": {}, "systems": {}, "comparisons": []}
         )

@@ -122,5 +122,5 @@ def test_axe_finds_nothing_on_any_of_the_annotators_pages(racing_lab, open_page,
             if choice:
                 page.check(f"[type=radio]{choice}")
             with page.expect_navigation():
-                page.click(".go")
+                page.click("form .go")
     assert len(exported(study)) == 1

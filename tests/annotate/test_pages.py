@@ -39,7 +39,7 @@ def test_empty_pages_say_how_to_begin(lab, researcher):
     lab.study(1)
     assert "Invite annotators" in text(researcher, "/studies/pilot/")
     assert "No annotators yet" in text(researcher, "/studies/pilot/annotators/")
-    assert "No judgment counts yet" in text(researcher, "/studies/pilot/report/")
+    assert "No answer counts yet" in text(researcher, "/studies/pilot/report/")
 
 
 def test_means_and_kappa_appear_as_people_rate(lab, researcher):

@@ -120,6 +120,16 @@ def test_each_preset_runs_from_import_to_report(lab, preset, rows, items, answer
     assert do("study report", study.name).data["questions"].keys() == answers.keys()
 
 
+def test_a_question_that_nobody_has_answered_stays_out_of_the_report(lab):
+    optional = OWN + "required = false\n"
+    study = lab.study(1, optional + optional[optional.index("[[") :].replace('"fluency"', '"wit"'))
+    [person] = invite(study)
+    person.finish(1, lambda _: {"fluency": ""})
+    assert do("study report", study.name).findings == ["No answer counts yet."]
+    person.answer(wit="2")
+    assert list(do("study report", study.name).data["questions"]) == ["wit"]
+
+
 def test_single_conversations_can_be_rated(lab):
     study = lab.study(CONVERSATIONS, OWN.replace('"response"', '"conversation"\nturns = 2'))
     invite(study)[0].finish(choose=lambda _: {"fluency": "2"})

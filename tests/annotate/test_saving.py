@@ -130,17 +130,15 @@ def test_an_acknowledged_judgment_survives_kill_9(racing_lab, tmp_path):
     site = Installation(tmp_path, DATABASE_URL=database).serve("--no-workers", "--processes", 2)
     people = [Doomed(site.url + person.path) for person in invite(study, 6)]
 
-    def kill():
-        try:
-            eventually(lambda: sum(len(person.acknowledged) for person in people) > 60)
-        finally:
-            for pid in family(site.process.pid):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-
-    (killer := Thread(target=kill)).start()
-    run_load(people, seconds=600)
-    killer.join(), site.process.wait()
+    # In a thread, since the browser's fixture keeps an event loop running in this one.
+    (rating := Thread(target=run_load, args=(people, 600))).start()
+    try:
+        eventually(lambda: sum(len(person.acknowledged) for person in people) > 60)
+    finally:
+        for pid in family(site.process.pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+    rating.join(), site.process.wait()
     stored = {row["judgment"]: row["content"] for row in exported(study)}
     acknowledged = {
         key: str(each["content"]) for person in people for key, each in person.acknowledged.items()
