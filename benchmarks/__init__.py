@@ -1,0 +1,1 @@
+"""Timings and simulations, each run with `python -m benchmarks.NAME`."""
