@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks import agreement
 from benchmarks import score_inputs as inputs
-from benchmarks.cost import Cost, cost_of
+from benchmarks.cost import EVALSITE, Cost, cost_of
 from evalsite.language import LANGUAGE_NAMES, Language
 from evalsite.tables.writing import delimited_bytes
 
@@ -34,7 +34,7 @@ def run(module: str, *arguments: object) -> Cost:
 
 
 def score(files: list[Path], *options: object) -> Cost:
-    return run("evalsite", "score", "--reference", *files, "--format", "json", *options)
+    return cost_of([*EVALSITE, "score", "--reference", *files, "--format", "json", *options])
 
 
 def against(work: str, ours: Cost, name: str, peer: Cost, target: str) -> Row:
@@ -88,7 +88,7 @@ def language_rows(
     (small := folder / "small.csv").write_bytes(
         delimited_bytes([("post", "reference", "response", "system"), *rows])
     )
-    yield f"`score` on 200 rows, {name}", shown(run("evalsite", "score", small)), "", "", "1 s"
+    yield f"`score` on 200 rows, {name}", shown(cost_of([*EVALSITE, "score", small])), "", "", "1 s"
 
     few, many = (score(each, "--vectors", vectors) for each in (tenth, files))
     growth = f"{many.seconds / few.seconds:.1f}x time, {many.megabytes / few.megabytes:.1f}x memory"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from evalsite.datasets.list_cells import MAX_REFERENCES, check_references, holds_several, texts_in
-from evalsite.datasets.shared_posts import share_posts
+from evalsite.datasets.shared_posts import share_posts, spaced
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
 from evalsite.tables.headers import spelling
@@ -103,8 +103,8 @@ class Responses:
 
 def read_responses(table: Table) -> Responses:
     """A row for each response, or a wide sheet with a column for each system."""
-    if "response" in table and "post" not in table and "reference" not in table:
-        table.require("post")
+    if "post" not in table and "reference" not in table:
+        table.require("post", "response")
     if "response" in table and all(map(holds_several, table["response"])):
         raise UserError(
             f"The responses of {table.name} are lists or objects; give each response as one text, in a row "
@@ -133,7 +133,7 @@ def system_names(table: Table) -> list[str]:
     """Names that differ only in case or spacing are one system, under its first spelling."""
     first_spellings: dict[str, str] = {}
     spellings = {
-        typed: first_spellings.setdefault("".join(typed.casefold().split()), " ".join(typed.split()))
+        typed: first_spellings.setdefault("".join(typed.casefold().split()), spaced(typed))
         for typed in dict.fromkeys(table.get("system"))
     }
     names = list(map(spellings.__getitem__, table.get("system")))
@@ -160,7 +160,7 @@ def _system_columns(table: Table) -> list[str]:
         numbered = [header for header in others if _NAMED_AS_RESPONSES.fullmatch(spelling(header))]
         return ["response", *others] if numbered else []
     columns = _text_columns(table)
-    if not columns or "system" in table or not ("post" in table or "reference" in table):
+    if not columns or "system" in table:
         table.require("post", "response")
     return columns
 

@@ -36,7 +36,8 @@ def train(training: Training) -> Trained:
 
     source = f"from {training.table.name}" if training.table else "assigned by a language model, not measured"
     notes = [
-        f"It adds one of {counted(len(table), 'emoticon')} by {classifier}; their strengths are {source}."
+        f"It adds one of {counted(len(table), 'emoticon')} by {classifier}; their strengths are {source}.",
+        *classifier.details.get("cautions", ()),
     ]
     if lacking := [emotion for emotion in FIVE if all(each.emotion != emotion for each in table)]:
         notes.append(f"The table has none for {listed(lacking, 'or')}.")

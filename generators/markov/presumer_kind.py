@@ -32,6 +32,8 @@ def train(training: Training) -> Trained:
 
     emotions = Counter(trigger.emotion for trigger in corpus.triggers).most_common()
     notes = [f"By emotion, the triggers are {listed(f'{name} {count:,}' for name, count in emotions)}."]
+    cautions = _cautions(training.name, presumer.accuracy, emotions[0][1] / len(corpus.triggers))
+    notes += cautions
     if compare:
         notes.append(_comparison(_figure_8(corpus, training.log), corpus))
     measurements = {"Triggers": len(corpus.triggers), "Accuracy": round(presumer.accuracy, 3)}
@@ -40,8 +42,17 @@ def train(training: Training) -> Trained:
         f"expressions that follow them. Its ten-fold agreement with those is {presumer.accuracy:.3f}."
     )
     details = {name: getattr(presumer, name) for name in ("automatic", "accuracy", "held_out", "signature")}
-    details |= {"summary": summary, "learnt_from": ""}
+    details |= {"summary": summary, "learnt_from": "", "cautions": cautions}
     return Trained(list(presumer.emotions), measurements=measurements, notes=notes, details=details)
+
+
+def _cautions(name: str, accuracy: float, commonest_share: float) -> list[str]:
+    if accuracy > commonest_share:
+        return []
+    return [
+        f"{name} is right on {accuracy:.0%} of its triggers, no better than always naming the commonest "
+        f"emotion ({commonest_share:.0%}); train it on more text before you rely on it."
+    ]
 
 
 def _figure_8(corpus: "TriggerCorpus", log: TrainingLog) -> dict[str, float]:

@@ -132,10 +132,14 @@ def score(
             )
         elif isinstance(first, Path):
             table = read_table(first, FIELDS, renames=columns, encoding=encoding, sheet=sheet)
+            if first.suffix == ".txt" and not table.columns.keys() & FIELDS.keys():
+                raise UserError(
+                    f"{first.name} has no header row; for one response a line, add --reference FILE."
+                )
             source = table_source(table, system_names([first])[0], ratings)
         else:
             dataset, source = _stored(first, systems, ratings)
-            named, language = named.with_defaults_of(dataset), language or dataset.language  # type: ignore[assignment]
+            named = named.with_defaults_of(dataset)
         if emotion:
             set_emotions(source, emotion, encoding)
         source.keep_systems(systems)

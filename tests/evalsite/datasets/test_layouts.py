@@ -89,3 +89,9 @@ def test_a_later_file_adds_its_references(tmp_path):
     import_files("replies", [first])
     import_files("replies", [second])
     assert list(Post.objects.values_list("reference", "other_references")) == [("Hello", ["Hey"])]
+
+
+@pytest.mark.parametrize("sheet", ["foo,bar;a,b", "dialogue,text;1,Hi", "system,response;A,a1", "post;Hi"])
+def test_a_table_of_something_else_is_refused_with_the_missing_column(sheet):
+    with pytest.raises(UserError, match=r"has no (post|response)"):
+        read(sheet)

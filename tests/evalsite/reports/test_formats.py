@@ -51,7 +51,8 @@ def test_markdown_reads_back_as_typed(report, names):
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(report.render("md").decode())
     inlines = [token.children for token in tokens if token.type == "inline"]
     texts = ["".join(child.content for child in children) for children in inlines]
-    assert all(texts.count(" ".join(name.split())) >= 2 for name in names)
+    # Markdown may be printed to a terminal, so an escape character becomes a space.
+    assert all(texts.count(" ".join(name.replace("\x1b", " ").split())) >= 2 for name in names)
     assert {child.type for children in inlines for child in children} == {
         "text",
         "strong_open",

@@ -59,3 +59,14 @@ def test_an_edited_table_replaces_the_built_in_one(lab):
     trained = lab("train", "emoticons", "mine", "--system", "markov", "--table", "mine.csv").stdout
     assert "by presumer" in trained
     assert lab("chat", "mine", input="傘が壊れた\n").stdout.endswith("😢\n")
+
+
+def test_emoticons_from_a_presumer_that_only_guesses_come_with_a_caution(lab):
+    """These triggers differ only in a number, so nothing predicts their emotion."""
+    feelings = ["嬉しい", "嬉しい", "嬉しい", "悲しい"]
+    texts = [f"{100 + day}日に財布を見たので{feelings[day % 4]}です。" for day in range(60)]
+    (lab.folder / "vague.csv").write_text(as_csv([[text, "そうですか。"] for text in texts]), "utf-8")
+    lab("import", "vague", "vague.csv")
+    trained = lab("train", "emoticons", "guessing", "--system", "markov", "--data", "vague")
+    assert "no better than always naming the commonest" in trained.stdout
+    assert "no better than" not in lab.printed

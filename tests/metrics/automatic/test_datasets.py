@@ -1,6 +1,7 @@
 import pytest
 
 from evalsite.datasets.importing import import_files
+from evalsite.errors import UserError
 from evalsite.models import Dataset, Run
 from metrics.actions.score import score
 from metrics.stored import new_model
@@ -61,3 +62,17 @@ def test_a_dataset_brings_a_judge_and_shows_the_guide_apart(replies, tmp_path):
         "emotion-w favours ours" in " ".join(report.warnings) and "Ours took the top beam." in report.methods
     )
     assert "emotion-a is circular for ours" in " ".join(score(["replies"], classifier="guide").warnings)
+
+
+def test_lines_without_references_are_told_the_option(tmp_path):
+    (path := tmp_path / "ours.txt").write_text("Good morning to you\nSee you later\n")
+    with pytest.raises(UserError, match="add --reference"):
+        score([path])
+
+
+def test_the_references_decide_a_datasets_language_as_they_do_a_files(tmp_path):
+    (path := tmp_path / "ours.csv").write_text(
+        "post,reference,response\nSay it in Chinese,月亮和海都好美！,月亮和海都好美！", "utf-8"
+    )
+    import_files("mixed", [path])
+    assert score(["mixed"], resamples=0)["systems"]["ours"]["bleu"]["value"] == pytest.approx(100)
