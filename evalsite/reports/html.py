@@ -1,6 +1,5 @@
 """A report as HTML: inside a page, in a notebook, or as one file that needs nothing else."""
 
-import re
 from base64 import b64encode
 from collections.abc import Callable
 from html import escape
@@ -30,9 +29,7 @@ def fragment(report: Report, figure_html: Callable[[Figure], str]) -> str:
 
 
 def as_document(report: Report) -> str:
-    stylesheet = re.sub(
-        "@import .*", "", files("evalsite").joinpath("static/evalsite/site.css").read_text("utf-8")
-    )
+    stylesheet = files("evalsite").joinpath("static/evalsite/site.css").read_text("utf-8")
     title = escape(report.title)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'

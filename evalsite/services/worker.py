@@ -23,7 +23,7 @@ SUPERVISED = "EVALSITE_SUPERVISED"
 def worker(
     queue: Annotated[
         Literal["cpu", "gpu"] | None,
-        Option("gpu trains and runs systems, on the CPU where there is no GPU. By default both."),
+        Option("gpu trains, on the CPU where there is no GPU, and cpu does the rest. By default both."),
     ] = None,
     slots: Annotated[
         int, Option("Jobs at once. Keep it at 1 for gpu: start a worker for each GPU.", minimum=1, maximum=64)
