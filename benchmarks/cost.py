@@ -12,7 +12,8 @@ import json, resource, subprocess, sys, time
 start = time.perf_counter()
 output = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, check=True).stdout
 seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output[:10**7].decode(errors="replace")]))
+text = output[:10**7].decode(errors="replace")
+print(json.dumps([seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, text]))
 """
 
 EVALSITE = (sys.executable, "-P", "-m", "evalsite")

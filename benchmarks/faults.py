@@ -124,7 +124,7 @@ def check_jobs(lab: Installation) -> str:
     eventually(lambda: not {"queued", "running"} & set(lab.job_states()), 600)
     jobs = lab.ask("[(job.options['name'], job.state, job.message) for job in Job.objects.all()]")
     sizes = lab.ask(
-        "{each.name: Response.objects.filter(run__dataset=each).count() for each in Dataset.objects.all()}"
+        "{d.name: Response.objects.filter(run__dataset=d).count() for d in Dataset.objects.all()}"
     )
     wrong = sum(
         sizes.get(name) != IMPORT_SIZE

@@ -88,7 +88,8 @@ def main() -> None:
         name = command.format(data="NAME", rated_posts="N").split(" -")[0]
         growth = f"{tenfold.seconds / large.seconds:.1f}x, {tenfold.megabytes / large.megabytes:.1f}x"
         print(
-            f"| `{name}` | {small.seconds:.2f} s | {large.seconds:.1f} s | {tenfold.seconds:.1f} s, {tenfold.megabytes:,.0f} MB | {growth} |"
+            f"| `{name}` | {small.seconds:.2f} s | {large.seconds:.1f} s | "
+            f"{tenfold.seconds:.1f} s, {tenfold.megabytes:,.0f} MB | {growth} |"
         )
     print(f"\n| Page | First, ms | Again, ms | Queries | Queries at {SMALL} |\n|---|---|---|---|---|")
     for (path, first, again, queries), (*_, fewest) in zip(pages[-1], pages[0], strict=True):

@@ -59,11 +59,13 @@ def main() -> None:
             )
             seconds.append(float(lab("shell", "-v0", "-c", WAIT).stdout))
         texts = lab.ask(
-            "[list(Response.objects.filter(run=run).order_by('pk').values_list('text')) for run in Run.objects.all()]"
+            "[list(Response.objects.filter(run=run).order_by('pk').values_list('text')) "
+            "for run in Run.objects.all()]"
         )
     print(f"{len(texts[0]):,} responses: one worker {seconds[0]:.1f} s, two {seconds[1]:.1f} s")
     print(
-        f"{seconds[0] / seconds[1]:.2f}x (target 1.8x); the two runs are {'equal' if texts[0] == texts[1] else 'DIFFERENT'}"
+        f"{seconds[0] / seconds[1]:.2f}x (target 1.8x); "
+        f"the two runs are {'equal' if texts[0] == texts[1] else 'DIFFERENT'}"
     )
 
 

@@ -143,7 +143,8 @@ class Nginx(Server):
         super().__init__()
         self.folder.chmod(0o755)
         self.url, self.certificate = f"https://localhost:{self.port}", self.folder / "fullchain.pem"
-        request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost"
+        request += " -keyout privkey.pem -out fullchain.pem"
         subprocess.run(request.split(), cwd=self.folder, check=True, capture_output=True)
         for old, new in {
             "listen 80": f"listen 127.0.0.1:{free_port()}",

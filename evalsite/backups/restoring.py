@@ -38,11 +38,11 @@ class Backup:
     def _check_release(self, known: bool) -> None:
         if not known:
             raise UserError(
-                f"This backup was made by a newer evalsite ({self.manifest['version']}); upgrade to restore it."
+                f"A newer evalsite ({self.manifest['version']}) made this backup; upgrade to restore it."
             )
 
     def restore(self) -> None:
-        """Replaces everything. If it fails, the tables are as they were, unless the backup is of an older schema."""
+        """Replaces everything. A failure leaves the tables as they were, unless their schema had to change."""
         root = Path(settings.MEDIA_ROOT)
         with TemporaryDirectory(dir=root) as unpacked:
             progress.report("Unpacking the files")

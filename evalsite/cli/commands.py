@@ -103,4 +103,5 @@ def _submit(action: Action, options: dict[str, Any]) -> str:
     from evalsite.jobs.lifecycle import submit
 
     job = submit(action, options)
-    return f"Queued as job {job.pk}, for `evalsite serve` or `evalsite worker`: {site_url()}{job.get_absolute_url()}"
+    page = site_url() + job.get_absolute_url()
+    return f"Queued as job {job.pk}, for `evalsite serve` or `evalsite worker`: {page}"

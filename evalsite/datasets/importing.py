@@ -39,7 +39,8 @@ def import_files(
     labels: Annotated[
         list[str] | None,
         Option(
-            "What labels mean: 0=neutral,1=joy; fear= for no label; emods for that paper's ids; ekman for GoEmotions.",
+            "What labels mean: 0=neutral,1=joy; fear= for no label; "
+            "emods for that paper's ids; ekman for GoEmotions.",
             advanced=True,
         ),
     ] = None,

@@ -116,7 +116,7 @@ class Attempt:
         self.row.update(losses=F("losses") + 1)
         if self.row.filter(losses__gte=MAX_LOSSES).exists():
             self.fail(
-                f"Its process was killed {MAX_LOSSES} times, most likely for lack of memory; try a smaller input."
+                f"Its process was killed {MAX_LOSSES} times, perhaps for lack of memory; try a smaller input."
             )
         self.give_up()
 

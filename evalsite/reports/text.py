@@ -2,6 +2,7 @@
 
 import math
 import shutil
+import sys
 import textwrap
 import unicodedata
 from collections import Counter
@@ -17,7 +18,7 @@ _WIDEST = 120
 
 
 def as_text(report: Report) -> str:
-    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+    width = min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else _WIDEST
     parts = [_underlined(report.title, "=")]
     parts.append("\n".join(_wrapped(finding, width, "* ") for finding in report.findings))
     parts.append("\n".join(_wrapped(warning, width, "! ") for warning in report.warnings))

@@ -81,9 +81,7 @@ def _wait_until_healthy(supervisor: Supervisor, host: str, port: int) -> bool:
 def _print_way_in(encrypted: bool, always_link: bool) -> None:
     print(f"Serving at {site_url()}/ until Ctrl-C.", flush=True)
     if not encrypted:
-        print(
-            "Other machines reach it without encryption: for anything but a trusted network, see docs/deploy.md."
-        )
+        print("Other machines reach it without encryption. Beyond a trusted network, see docs/deploy.md.")
     # Once there is a password, a link in a log that others can read would only be a risk.
     if not (owner := first_owner()).has_usable_password() or always_link:
         print(f"Sign in: {sign_in_url(owner)}", flush=True)

@@ -31,7 +31,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    """For a monitor: 503 without the database. Annotators can work without workers, so those are only counted."""
+    """503 without the database. Annotators can do without workers, so those are only counted."""
     try:
         return JsonResponse({"database": True, "workers": Worker.alive().count()})
     except Error:
