@@ -133,7 +133,8 @@ def check_jobs(lab: Installation) -> str:
         for name, state, message in jobs
     )
     causes = Counter(message.split(":")[0].split(",")[0] for _, state, message in jobs if state != "done")
-    return f"{len(jobs) - causes.total()} done, {causes.total()} failed with a cause {dict(causes)}, {wrong} wrong"
+    failed = causes.total()
+    return f"{len(jobs) - failed} done, {failed} failed with a cause {dict(causes)}, {wrong} wrong"
 
 
 def main() -> None:

@@ -42,7 +42,7 @@ class Backup:
             )
 
     def restore(self) -> None:
-        """Replaces everything. A failure leaves the tables as they were, unless their schema had to change."""
+        """Replaces everything. A failure leaves the tables as they were, unless their schema changed."""
         root = Path(settings.MEDIA_ROOT)
         with TemporaryDirectory(dir=root) as unpacked:
             progress.report("Unpacking the files")

@@ -1,5 +1,7 @@
 """Finds the command without importing any other, and turns a mistake into one sentence."""
 
+import atexit
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -66,6 +68,9 @@ class Commands(click.Group):
 def main() -> None:
     # torch's idle threads spin for long by default, which brings training to a halt on a busy machine.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    # Nearly all that a command makes lives until it ends, so frequent searches for garbage are wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         _dispatch()
     except click.exceptions.NoArgsIsHelpError as error:
