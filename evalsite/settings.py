@@ -52,9 +52,10 @@ MIDDLEWARE = [
     "annotate.annotator.shortcut.personal_links",
     "evalsite.api.routing.api_on_demand",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "evalsite.accounts.access.AccessMiddleware",
+    # After the check of access, because it reads the body: a stranger's upload must not be stored.
+    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]

@@ -39,6 +39,7 @@ def response_ratings(
 def _runs_without_emotion(dataset: Dataset, systems: list[str]) -> set[str]:
     """Their responses were shown under the emotions that the other systems were asked for."""
     runs = Run.objects.filter(dataset=dataset, name__in=systems).exclude(name=HUMAN)
-    return {
-        run.name for run in runs if Response.objects.filter(run=run).values_list("emotion").first() == ("",)
-    }
+    emotions = Response.objects.order_by("post").values_list(
+        "emotion", flat=True
+    )  # The index has this order.
+    return {run.name for run in runs if emotions.filter(run=run).first() == ""}

@@ -4,7 +4,7 @@ from typing import Annotated
 from evalsite.actions.options import Option, Outcome
 from evalsite.backups import rows
 from evalsite.backups.restoring import opened_backup
-from evalsite.backups.writing import write_backup, write_safety_backup
+from evalsite.backups.writing import stored_files, write_backup, write_safety_backup
 from evalsite.errors import UserError
 from evalsite.home import lock
 from evalsite.models import Researcher, Worker
@@ -55,4 +55,5 @@ def _holds_data() -> bool:
         for model in rows.models_after(rows.applied_migrations())
         if model._meta.label not in _MADE_BY_A_FIRST_START
     ]
-    return Researcher.objects.count() > 1 or any(model._base_manager.exists() for model in tables)
+    has_rows = Researcher.objects.count() > 1 or any(model._base_manager.exists() for model in tables)
+    return has_rows or any(stored_files())

@@ -61,6 +61,13 @@ def test_a_restored_installation_exports_the_same_and_is_not_overwritten_unasked
     assert b'"later"' in ZipFile(kept).read("tables/evalsite_dataset.jsonl")
 
 
+def test_files_alone_are_data_that_a_restore_does_not_overwrite(original, cli):
+    (cli.home / "files/notes").mkdir(parents=True)
+    (cli.home / "files/notes/mine.txt").write_text("keep")
+    assert "--replace" in cli("restore", original.backup, ok=False).stderr
+    assert (cli.home / "files/notes/mine.txt").exists()
+
+
 @pytest.mark.lab
 def test_a_backup_moves_to_postgresql_and_back(original, tmp_path, tmp_path_factory):
     with PostgreSQL() as database:
