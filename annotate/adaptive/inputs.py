@@ -54,7 +54,7 @@ class Supply:
         runs = runs_named(dataset, systems) or runs_named(dataset, None)
         posts = Response.including_unfinished.filter(run=min(runs, key=lambda run: run.size)).values("post")
         sample = Response.including_unfinished.filter(run=max(runs, key=lambda run: run.size))
-        first = sample.filter(post=sample.values_list("post", flat=True).first() or 0)
+        first = sample.filter(post=sample.order_by("post").values_list("post", flat=True).first() or 0)
         asked = list(first.values_list("emotion", flat=True))
         return cls(
             list(dict.fromkeys(systems or [run.name for run in runs])),
