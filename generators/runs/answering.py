@@ -1,7 +1,6 @@
 """Filling a run's parts with a system's replies."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -12,9 +11,6 @@ from evalsite import progress
 from evalsite.systems import LanguageModel, Messages, Reply, Status, System
 from generators.runs.parts import Part, Plan
 
-_WORTH_SHARING = 30.0
-"""Seconds of work left. Another worker needs a few to load the model."""
-
 
 class Answering:
     def __init__(self, plan: Plan, system: System) -> None:
@@ -23,26 +19,21 @@ class Answering:
         self.done = sum(len(part.replies()) for part in plan.parts)
         self.last_failure = ""
 
-    def finish(self, ask_for_help: Callable[[], object] | None = None) -> None:
+    def finish(self) -> None:
         """Returns when every request has been tried, here or by another worker."""
         if isinstance(self.system, LanguageModel):
             self._stream(self.system)
             return
-        for part in self.take_free_parts(ask_for_help):
+        for part in self.take_free_parts():
             with part.lock:
                 self._fill(part)
 
-    def take_free_parts(self, ask_for_help: Callable[[], object] | None = None) -> list[Part]:
+    def take_free_parts(self) -> list[Part]:
         """Returns the parts that other workers held."""
         held = []
         for part in self.plan.parts:
-            started = time.monotonic()
             with suppress(Timeout), part.lock.acquire(blocking=False):
                 self._fill(part)
-                left = (time.monotonic() - started) * (len(self.plan.parts) - 1 - part.number)
-                if ask_for_help and left > _WORTH_SHARING:
-                    ask_for_help()
-                    ask_for_help = None
                 continue
             held.append(part)
         return held

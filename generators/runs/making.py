@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from evalsite import progress
@@ -20,6 +19,9 @@ from generators.runs.parts import Plan, cut_into_parts
 from generators.stored import is_language_model, load_system
 from generators.workspace import alone_in, differences, prepare, work_folder
 
+_WORTH_SHARING = 8
+"""Parts. Others are asked at once, so that they load the model while we do."""
+
 
 def make_run(order: RunOrder, concurrency: int | None, skip_failed: bool) -> Outcome:
     dataset, folder = order.dataset, _run_folder(order.dataset, order.name)
@@ -30,8 +32,10 @@ def make_run(order: RunOrder, concurrency: int | None, skip_failed: bool) -> Out
                 f"{dataset} has the run {existing} with these settings already.", dataset.get_absolute_url()
             )
         plan = _plan(order, folder)
+        if len(plan.parts) >= _WORTH_SHARING and not is_language_model(order.model):
+            _ask_for_help(order)
         answering = Answering(plan, load_system(plan.system, concurrency))
-        answering.finish(None if is_language_model(order.model) else partial(_ask_for_help, order))
+        answering.finish()
         tally = Tally.of(plan)
         if tally.failed and not (skip_failed and tally.responses):
             raise UserError(

@@ -12,7 +12,7 @@ from filelock import BaseFileLock, FileLock
 from evalsite.files import write_atomically
 from evalsite.systems import Reply, Request, Status
 
-POSTS_PER_PART = 256
+POSTS_PER_PART = 128
 
 
 @dataclass(frozen=True)

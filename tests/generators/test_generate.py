@@ -7,7 +7,7 @@ from evalsite.jobs import sharing
 from evalsite.models import Job, Run
 from evalsite.systems import Reply, Request
 from generators.baselines.random import RandomReplies
-from generators.runs import answering, making, parts
+from generators.runs import making, parts
 from tests.steps import FEELINGS, do, responses, write_table
 
 
@@ -113,7 +113,7 @@ def test_a_stopped_run_continues_to_the_same_result(monkeypatch):
 def test_a_shared_run_has_the_same_result(monkeypatch):
     do("generate", "random", "talk", as_="alone")
     helped = []
-    monkeypatch.setattr(answering, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(making, "_WORTH_SHARING", 0)
     monkeypatch.setattr(
         making, "_ask_for_help", lambda order: helped.append(do("generate-parts", "talk", order.name))
     )
@@ -124,7 +124,7 @@ def test_a_shared_run_has_the_same_result(monkeypatch):
 
 
 def test_a_long_job_asks_the_idle_workers(monkeypatch):
-    monkeypatch.setattr(answering, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(making, "_WORTH_SHARING", 0)
     monkeypatch.setattr(sharing, "free_slots", lambda: {"cpu": 2})
     monkeypatch.setattr(sharing, "inside_job", ContextVar("inside_job", default=True))
     do("generate", "random", "talk")
