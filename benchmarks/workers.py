@@ -18,7 +18,7 @@ while Job.objects.filter(state__in=Job.UNFINISHED).exists():
     time.sleep(0.5)
 job = Job.objects.filter(action="generate").latest("pk")
 assert job.state == "done", job.message
-print((job.finished - job.started).total_seconds())
+print("Seconds:", (job.finished - job.started).total_seconds())
 """
 
 
@@ -57,7 +57,7 @@ def main() -> None:
                 f"on-{count}",
                 "--background",
             )
-            seconds.append(float(lab("shell", "-v0", "-c", WAIT).stdout))
+            seconds.append(float(lab.start("shell", "-v0", "-c", WAIT).line_after("Seconds:", 3600)))
         texts = lab.ask(
             "[list(Response.objects.filter(run=run).order_by('pk').values_list('text')) "
             "for run in Run.objects.all()]"
