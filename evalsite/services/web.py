@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from pkgutil import resolve_name
 
 from granian import Granian
 from granian.constants import Interfaces
@@ -33,7 +34,8 @@ def main() -> None:
         workers_kill_timeout=2,
     )
     when_parent_leaves(lambda: os.kill(os.getpid(), signal.SIGTERM))
-    server.serve()
+    # granian's own loader puts the working directory first, where a user may have a metrics.py.
+    server.serve(target_loader=resolve_name)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ def test_text_shows_values_intervals_and_what_is_undefined(report):
 
 def test_a_wide_table_goes_on_below(monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     table = ReportTable("t", "T", [Column(f"column {number}") for number in range(7)], [["名前", *range(6)]])
     lines = str(Report("R", tables=[table])).splitlines()
     assert max(map(len, lines)) <= 40

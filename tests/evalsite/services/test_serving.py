@@ -39,6 +39,7 @@ def job_process(site):
 
 
 def test_a_job_outlives_its_killed_process_and_a_stopped_server(cli):
+    (cli.folder / "metrics.py").write_text("raise SystemExit('shadowed')")
     with cli.serve("--processes", 1) as site:
         eventually(lambda: json.load(urlopen(f"{site.url}/health")) == {"database": True, "workers": 2})
         pipe = start_endless_job(cli, site)
