@@ -34,7 +34,7 @@ def _sheets(name: str, content: bytes) -> tuple[dict[str, Grid], list[str]]:
     if content.startswith(b"PK"):
         open_archive(name, content)  # Refuses one that unpacks past the limit.
     child = subprocess.run(
-        [sys.executable, "-P", "-m", "evalsite.tables.sheet_process"],
+        [sys.executable, "-m", "evalsite.tables.sheet_process"],
         input=content,
         capture_output=True,
         cwd=Path(__file__).parents[2],  # So that it imports this package, and none of the user's files.
