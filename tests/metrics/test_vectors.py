@@ -9,6 +9,8 @@ from evalsite.errors import UserError
 from metrics.vectors import Vectors, load_vectors, train_vectors
 
 GLOVE = "The 9 9\nthe 1 0\nParis 0.5 -2e-1\n好 3 4\n"
+# Without the time, which would end up in the name of a test and differ between parallel workers.
+ZIPPED = gzip.compress(GLOVE.encode(), mtime=0)
 EXPECTED = {"the": [1, 0], "paris": [0.5, pytest.approx(-0.2)], "好": [3, 4]}
 
 
@@ -24,7 +26,7 @@ def as_dict(vectors):
         ("\n" + GLOVE.replace(" ", "\t") + "\n").encode(),
         GLOVE.replace("\n", "\r\n").encode("utf-8-sig"),
         (GLOVE + ". . . 7 7\n").encode(),
-        gzip.compress(GLOVE.encode()),
+        ZIPPED,
     ],
 )
 def test_text_layouts_give_the_same_vectors(tmp_path, content):
@@ -47,7 +49,7 @@ def test_word2vec_binary_is_recognised(tmp_path):
         (pickle.dumps({"a": [1, 2]}), "does not hold word vectors"),
         (b"a 1 2\nb 1\n", "line 2: expected a word and 2 numbers"),
         (b"a 1 nan\n", "not finite"),
-        (gzip.compress(GLOVE.encode())[:-12], "damaged"),
+        (ZIPPED[:-12], "damaged"),
     ],
 )
 def test_other_files_are_refused_with_the_cause(tmp_path, content, message):
