@@ -6,29 +6,37 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from evalsite import bulk
-from evalsite.datasets.counts import refresh_counts
+from evalsite.datasets.counts import count_rows, save_counts
 from evalsite.home import lock
 from evalsite.models import Batch, Conversation, Dataset, Post, Response, Run, Sentence
 
 
 @contextmanager
-def changing(dataset: Dataset) -> Iterator[None]:
-    """One writer to a dataset at a time. Its counts are refreshed afterwards."""
+def _alone_with(dataset: Dataset) -> Iterator[None]:
     with lock(f"dataset-{dataset.pk}"):
         dataset.refresh_from_db(from_queryset=Dataset.including_unfinished.all())
         yield
-        refresh_counts(dataset)
+
+
+@contextmanager
+def changing(dataset: Dataset) -> Iterator[None]:
+    """For rows that can be seen already. One writer to a dataset at a time."""
+    with _alone_with(dataset):
+        yield
+        count_rows(dataset)
+        save_counts(dataset)
 
 
 @contextmanager
 def new_batch(dataset: Dataset, source: str) -> Iterator[Batch]:
-    with changing(dataset):
+    with _alone_with(dataset):
         # Nobody else is writing, so an unfinished batch was left by a process that died.
         for abandoned in dataset.batches.filter(ready=False):
             _discard(abandoned)
         batch = dataset.batches.create(source=source)
         try:
             yield batch
+            count_rows(dataset, finishing=batch)
         except BaseException:
             _discard(batch)
             raise
@@ -38,6 +46,7 @@ def new_batch(dataset: Dataset, source: str) -> Iterator[Batch]:
             batch.ready = dataset.ready = True
             batch.save()
             dataset.save(update_fields=["ready", "language"])
+            save_counts(dataset)
 
 
 def _discard(batch: Batch) -> None:
@@ -58,11 +67,12 @@ def delete_run(run: Run) -> None:
             run.save()
             # The file that it came from must not be passed over if it is imported again.
             Batch.objects.filter(pk__in=sources).update(digests=[])
+            save_counts(run.dataset)
         _discard(run.batch)
 
 
 def delete_dataset(dataset: Dataset) -> None:
-    with lock(f"dataset-{dataset.pk}"):
+    with _alone_with(dataset):
         with transaction.atomic():
             Dataset.objects.filter(pk=dataset.pk).update(ready=False, name=f"deleting {dataset.pk}")
             dataset.batches.update(ready=False)

@@ -1,40 +1,49 @@
+"""A dataset's counts are stored with it, so that no page counts millions of rows."""
+
 from collections import Counter, defaultdict
 
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
 from evalsite.emotions import NEUTRAL
-from evalsite.models import Conversation, Dataset, Post, Response, Run, Sentence
+from evalsite.models import Batch, Conversation, Dataset, Post, Response, Run, Sentence
 
 
-def refresh_counts(dataset: Dataset) -> None:
-    """`pairs` and `labelled` map split to emotion to a count; the empty emotion is no label.
+def count_rows(dataset: Dataset, finishing: Batch | None = None) -> None:
+    """The slow part, to be done outside a transaction. It counts the `finishing` batch as ready.
 
+    `pairs` and `labelled` map split to emotion to a count; the empty emotion is no label.
     A given label comes before a predicted one, and `predicted` counts the rows that have only that.
     """
-    pairs, predicted_pairs = _by_split_and_emotion(Post, dataset)
-    sentences, predicted_sentences = _by_split_and_emotion(Sentence, dataset)
-    runs = Run.objects.filter(dataset=dataset)
-    intended = Response.objects.filter(run__in=runs).values_list("emotion", flat=True).distinct()
+    shown = dataset.batches.filter(Q(ready=True) | Q(pk=finishing and finishing.pk))
+    batches = list(shown.values_list("pk", flat=True))
+    pairs, predicted_pairs = _by_split_and_emotion(Post.including_unfinished.filter(batch__in=batches))
+    sentences, predicted_sentences = _by_split_and_emotion(
+        Sentence.including_unfinished.filter(batch__in=batches)
+    )
+    responses = Response.including_unfinished.filter(batch__in=batches)
     emotions = {emotion for table in (pairs, sentences) for row in table.values() for emotion in row}
-    dataset.emotions = sorted((emotions | set(intended)) - {""}, key=lambda name: (name == NEUTRAL, name))
+    emotions.update(responses.values_list("emotion", flat=True).distinct())
+    dataset.emotions = sorted(emotions - {""}, key=lambda name: (name == NEUTRAL, name))
     dataset.counts = {
-        "conversations": Conversation.objects.filter(dataset=dataset).count(),
+        "conversations": Conversation.including_unfinished.filter(batch__in=batches).count(),
         "posts": sum(row.total() for row in pairs.values()),
         "sentences": sum(row.total() for row in sentences.values()),
-        "responses": sum(runs.values_list("size", flat=True)),
         "pairs": pairs,
         "labelled": sentences,
         "predicted": predicted_pairs + predicted_sentences,
     }
+
+
+def save_counts(dataset: Dataset) -> None:
+    """Quick enough for the transaction that shows or hides rows, so no kill can come between the two."""
+    dataset.counts["responses"] = sum(Run.objects.filter(dataset=dataset).values_list("size", flat=True))
     dataset.save(update_fields=["emotions", "counts"])
 
 
-def _by_split_and_emotion(
-    model: type[Post | Sentence], dataset: Dataset
-) -> tuple[dict[str, Counter[str]], int]:
+def _by_split_and_emotion(rows: QuerySet[Post] | QuerySet[Sentence]) -> tuple[dict[str, Counter[str]], int]:
     table: dict[str, Counter[str]] = defaultdict(Counter)
     only_predicted = 0
-    groups = model.objects.filter(dataset=dataset).values_list("split", "emotion", "predicted_emotion")
+    groups = rows.values_list("split", "emotion", "predicted_emotion")
     for split, given, predicted, count in groups.annotate(Count("pk")):
         table[split][given or predicted] += count
         only_predicted += count if predicted and not given else 0

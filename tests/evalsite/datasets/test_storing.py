@@ -1,6 +1,6 @@
 import pytest
 
-from evalsite.datasets import importing
+from evalsite.datasets import batches, importing
 from evalsite.datasets.batches import delete_dataset, delete_run
 from evalsite.datasets.evaluation import evaluation_posts
 from evalsite.datasets.exporting import export
@@ -139,3 +139,17 @@ def test_splitting_that_was_cut_short_keeps_each_dialogue_on_one_side(add):
     assert set(Post.objects.values_list("dialogue", "split")) == set(
         Conversation.objects.values_list("origin", "split")
     )
+
+
+def test_counts_appear_in_the_same_step_as_their_rows(add, monkeypatch):
+    add("a.csv", responses("a", ["one", "two"]))
+
+    def killed(dataset):
+        raise SystemExit
+
+    monkeypatch.setattr(batches, "save_counts", killed)
+    with pytest.raises(SystemExit):
+        add("b.csv", responses("b", ["uno", "dos", "tres"]))
+    assert Dataset.named("d").counts["responses"] == Response.objects.count() == 2
+    monkeypatch.undo()
+    assert "1 post and 3 responses" in add("b.csv", responses("b", ["uno", "dos", "tres"]))
