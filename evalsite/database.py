@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import InterfaceError, OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
+from evalsite.actions.registry import APPS
 from evalsite.errors import UserError, cause_of
 from evalsite.home import lock
 
@@ -21,15 +23,15 @@ def migrate() -> None:
         if connection.vendor == "sqlite" and not Path(settings.DATABASES["default"]["NAME"]).exists():
             Path(settings.DATABASES["default"]["NAME"]).touch(mode=0o600)
         try:
-            executor = MigrationExecutor(connection)
+            applied = set(MigrationRecorder(connection).applied_migrations())
         except OperationalError as error:
             cause = str(error).splitlines()[0]
             raise UserError(f"Cannot open the database ({cause}); check DATABASE_URL.") from error
-        loader = executor.loader
-        if loader.applied_migrations.keys() - loader.disk_migrations.keys():
+        known = _known_migrations()
+        if any(app in APPS for app, _ in applied - known):
             raise UserError("This database was made by a newer evalsite; upgrade evalsite to open it.")
-        if executor.migration_plan(loader.graph.leaf_nodes()):
-            if any(app == "evalsite" for app, _ in loader.applied_migrations):
+        if known - applied:
+            if any(app == "evalsite" for app, _ in applied):
                 from evalsite.backups.writing import write_safety_backup
 
                 print(
@@ -37,6 +39,15 @@ def migrate() -> None:
                     file=sys.stderr,
                 )
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _known_migrations() -> set[tuple[str, str]]:
+    """By their files' names: loading them would add a tenth to the start of every command."""
+    return {
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
 
 
 @contextmanager

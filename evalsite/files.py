@@ -1,3 +1,4 @@
+import fcntl
 import os
 import secrets
 from collections.abc import Iterator
@@ -25,6 +26,27 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
+
+
+def make_durable(folder: Path) -> None:
+    """So that a power cut cannot leave a row that names files which are not on the disk."""
+    for path in (*folder.rglob("*"), folder, folder.parent):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def file_lock(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """Between processes and threads, until its holder leaves or dies.
+
+    Without `wait`, one that is held raises `BlockingIOError`.
+    """
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
 
 
 def package_folder(name: str) -> Path:

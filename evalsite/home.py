@@ -2,17 +2,16 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
+from evalsite import progress
 from evalsite.errors import UserError
-from evalsite.files import replacing
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
+from evalsite.files import file_lock, replacing
 
 LOCKS = "locks"
 
@@ -38,11 +37,18 @@ def _private_folder(variable: str, default: Path) -> Path:
     return path
 
 
-def lock(name: str) -> "BaseFileLock":
-    """Between processes. The system releases it when its holder dies."""
-    from filelock import FileLock
-
-    return FileLock(files_path() / LOCKS / name)
+@contextmanager
+def lock(name: str) -> Iterator[None]:
+    """Among all processes of the installation."""
+    path = files_path() / LOCKS / name
+    path.parent.mkdir(exist_ok=True)
+    with ExitStack() as held:
+        try:
+            held.enter_context(file_lock(path, wait=False))
+        except BlockingIOError:
+            progress.report("Waiting for other work on the same data")
+            held.enter_context(file_lock(path))
+        yield
 
 
 def secret_key() -> str:

@@ -1,4 +1,4 @@
-"""Safe as they stand. The environment variables that change them are in docs/settings.md."""
+"""Safe as they stand. The environment variables that change them are in docs/deploy.md."""
 
 from datetime import timedelta
 from urllib.parse import urlsplit

@@ -1,12 +1,12 @@
 """Taking turns at SQLite's one write lock."""
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import connection, transaction
+
+from evalsite.files import file_lock
 
 
 @contextmanager
@@ -20,10 +20,5 @@ def writing() -> Iterator[None]:
         with transaction.atomic():
             yield
         return
-    turn = os.open(settings.HOME, os.O_RDONLY)
-    try:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        with transaction.atomic():
-            yield
-    finally:
-        os.close(turn)
+    with file_lock(settings.HOME / "writing.lock"), transaction.atomic():
+        yield

@@ -3,16 +3,14 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
-from evalsite import progress
 from evalsite.files import write_atomically
 from evalsite.home import lock
+from evalsite.storage import WORK, stored_path
 from evalsite.wording import listed
 
 _PURPOSE = "purpose.json"
@@ -20,20 +18,12 @@ _PURPOSE = "purpose.json"
 
 def work_folder(*names: object) -> Path:
     digest = hashlib.sha256(json.dumps(names).encode()).hexdigest()[:20]
-    return Path(settings.MEDIA_ROOT) / "work" / digest
+    return stored_path(f"{WORK}/{digest}")
 
 
-@contextmanager
-def alone_in(folder: Path) -> Iterator[None]:
+def alone_in(folder: Path) -> AbstractContextManager[None]:
     """Waits for any other process that is making the same thing."""
-    turn = lock(f"work-{folder.name}")
-    try:
-        held = turn.acquire(blocking=False)
-    except TimeoutError:
-        progress.report("Waiting for another process with the same name")
-        held = turn.acquire()
-    with held:
-        yield
+    return lock(f"work-{folder.name}")
 
 
 def prepare(folder: Path, purpose: Mapping[str, Any]) -> None:

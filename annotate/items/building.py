@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any, cast
 
-from pydantic_core import to_json
-
 from annotate.adaptive.allocation import judgments_wanted
 from annotate.assignment.slots import locked
 from annotate.items import blinding
@@ -122,7 +120,7 @@ def _rows(
         role, wanted = identical if is_identical else task
         if study.plan and wanted:
             wanted = judgments_wanted(number)
-        shown = to_json(each.context), to_json(sides), to_json(credits)
+        shown = each.context, sides, credits
         yield (study.pk, role, number, each.source, each.key, each.emotion, *shown, swapped, wanted)
 
 

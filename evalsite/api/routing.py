@@ -1,8 +1,6 @@
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponseBase
 
-Handler = Callable[[HttpRequest], HttpResponseBase]
+from evalsite.web.middleware import Handler
 
 
 def api_on_demand(get_response: Handler) -> Handler:

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, repeat
 from typing import TypeVar
 
-import numpy as np
-
 from evalsite import bulk, progress
 from evalsite.datasets.contents import Content
 from evalsite.datasets.layouts import REFERENCE_COLUMNS, context_turns
@@ -96,6 +94,8 @@ class _Conversations:
     """Turns are made for one conversation at a time, since millions of them would fill the memory."""
 
     def __init__(self, table: Table, prefix: str) -> None:
+        import numpy as np
+
         self.prefix = prefix
         self.keys, self.systems, self.splits = map(table.get, ("dialogue", "system", "split"))
         self.speakers, self.texts, self.emotions = map(table.get, ("speaker", "text", "emotion"))

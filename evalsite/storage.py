@@ -1,0 +1,15 @@
+"""The files that the server and its workers share, in Django's default storage."""
+
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+
+UPLOADS = "uploads"
+"""A folder for each input of a job, until the job is done."""
+WORK = "work"
+"""A folder for each training or run that has not ended, with what its retry needs."""
+
+
+def stored_path(name: str = "") -> Path:
+    """Models are mapped into memory and workers lock files, so the storage must be a file system."""
+    return Path(default_storage.path(name))
