@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from django.db import IntegrityError, transaction
 
 from evalsite.errors import UserError
+from evalsite.files import make_durable
 from evalsite.models import Dataset, Run, TrainedModel
 from evalsite.models.named import check_name, find_named
 from evalsite.wording import quoted
@@ -31,6 +32,7 @@ def new_model(name: str, kind: str, dataset: Dataset | None) -> Iterator[Trained
     model.path.mkdir(parents=True)
     try:
         yield model
+        make_durable(model.path)
         try:
             model.save()
         except IntegrityError:

@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -19,6 +18,7 @@ from evalsite.backups import rows
 from evalsite.backups.writing import FORMAT, MANIFEST, table_entry
 from evalsite.errors import UserError
 from evalsite.home import LOCKS, store_secret_key
+from evalsite.storage import stored_path
 
 
 class Backup:
@@ -43,7 +43,7 @@ class Backup:
 
     def restore(self) -> None:
         """Replaces everything. A failure leaves the tables as they were, unless their schema changed."""
-        root = Path(settings.MEDIA_ROOT)
+        root = stored_path()
         with TemporaryDirectory(dir=root) as unpacked:
             progress.report("Unpacking the files")
             self.archive.extractall(

@@ -12,6 +12,7 @@ from evalsite.backups import rows
 from evalsite.errors import UserError
 from evalsite.files import replacing
 from evalsite.home import LOCKS
+from evalsite.storage import stored_path
 
 FORMAT = 1
 MANIFEST = "evalsite-backup.json"
@@ -37,9 +38,7 @@ def write_backup(path: Path) -> dict[str, int]:
         for stored in stored_files():
             progress.report("Copying the files")
             with suppress(FileNotFoundError):
-                archive.write(
-                    stored, f"files/{stored.relative_to(settings.MEDIA_ROOT).as_posix()}", ZIP_STORED
-                )
+                archive.write(stored, f"files/{stored.relative_to(stored_path()).as_posix()}", ZIP_STORED)
         if not models_then <= set(trained.values_list("folder")):
             raise UserError("A model was deleted while the backup ran; run it again.")
         manifest = {"format": FORMAT, "version": __version__, "migrations": migrations, "rows": counts}
@@ -56,7 +55,7 @@ def write_safety_backup(occasion: str) -> Path:
 
 
 def stored_files() -> Iterator[Path]:
-    root = Path(settings.MEDIA_ROOT)
+    root = stored_path()
     for path in sorted(root.rglob("*")):
         if path.is_file() and path.suffix != ".part" and not path.is_relative_to(root / LOCKS):
             yield path

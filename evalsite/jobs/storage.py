@@ -12,10 +12,14 @@ from django.core.files.uploadedfile import UploadedFile
 from evalsite.errors import UserError
 from evalsite.files import write_atomically
 from evalsite.reports.structure import Report
+from evalsite.storage import UPLOADS, stored_path
 from evalsite.tables.table import Table
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
+
+KEPT_DAYS = 30
+"""How long the files of work that failed wait for a retry."""
 
 
 def stored_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -34,16 +38,19 @@ def shown_options(options: Mapping[str, Any]) -> dict[str, str]:
     return {name: ", ".join(map(shown, _as_list(value))) for name, value in options.items()}
 
 
+def input_folders(options: Mapping[str, Any]) -> list[Path]:
+    values = [each for value in options.values() for each in _as_list(value)]
+    return [stored_path(each["file"]).parent for each in values if isinstance(each, dict)]
+
+
 def delete_inputs(options: Mapping[str, Any]) -> None:
-    for value in options.values():
-        for each in _as_list(value):
-            if isinstance(each, dict):
-                shutil.rmtree(_opened(each).parent, ignore_errors=True)
+    for folder in input_folders(options):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def save_result(job_id: int, result: Report | Table) -> str:
     name = f"results/{job_id}.json"
-    path = Path(default_storage.path(name))
+    path = stored_path(name)
     path.parent.mkdir(exist_ok=True)
     if isinstance(result, Table):
         result = Table(result.name, result.columns)
@@ -74,16 +81,23 @@ def _stored(value: Any) -> Any:
     if not isinstance(value, Path | UploadedFile):
         return value
     # A folder of its own keeps the file's name, which may say its format, split and system.
-    name = f"uploads/{secrets.token_hex(8)}/{value.name}"
+    name = f"{UPLOADS}/{secrets.token_hex(8)}/{value.name}"
     try:
         if isinstance(value, UploadedFile):
             return {"file": default_storage.save(name, value)}
-        Path(default_storage.path(name)).parent.mkdir(parents=True)
-        (shutil.copytree if value.is_dir() else shutil.copyfile)(value, default_storage.path(name))
+        stored_path(name).parent.mkdir(parents=True)
+        (shutil.copytree if value.is_dir() else shutil.copyfile)(value, stored_path(name))
     except OSError as error:
         raise UserError(f"Cannot store {value.name} for the job: {error.strerror or error}.") from error
     return {"file": name}
 
 
 def _opened(value: Any) -> Any:
-    return Path(default_storage.path(value["file"])) if isinstance(value, dict) else value
+    if not isinstance(value, dict):
+        return value
+    if not (path := stored_path(value["file"])).exists():
+        raise UserError(
+            f"The copy of {path.name} is gone: it is kept for {KEPT_DAYS} days, and a worker needs the "
+            "server's EVALSITE_FILES; start the work again."
+        )
+    return path

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from django.core.files.storage import default_storage
 from django.db import models
 
 from evalsite.models.datasets import Dataset
 from evalsite.models.named import Named
+from evalsite.storage import stored_path
 
 
 class TrainedModel(Named):
@@ -22,4 +22,4 @@ class TrainedModel(Named):
 
     @property
     def path(self) -> Path:
-        return Path(default_storage.path(self.folder))
+        return stored_path(self.folder)

@@ -5,18 +5,21 @@ import signal
 import socket
 import threading
 import warnings
+from itertools import count
 from typing import Annotated, Literal
 
 from django.utils import timezone
 
 from evalsite.actions.options import Option
 from evalsite.database import surviving_outage
+from evalsite.jobs.leftovers import remove_leftovers
 from evalsite.jobs.lifecycle import sweep
 from evalsite.jobs.supervision import supervise
 from evalsite.models import Worker
 from evalsite.processes import when_parent_leaves
 
 ROUND_SECONDS = 2.0
+ROUNDS_AN_HOUR = 3600 / ROUND_SECONDS
 SUPERVISED = "EVALSITE_SUPERVISED"
 
 
@@ -76,10 +79,13 @@ def _consume(queue: str, slots: int) -> None:
 
 def _do_rounds(name: str, queue: str, slots: int, stopping: threading.Event) -> None:
     """Every worker is also a sweeper, so jobs are mended as long as anything is there to run them."""
-    while not stopping.is_set():
+    for number in count():
         with surviving_outage():
             Worker.objects.update_or_create(
                 name=name, defaults={"queue": queue, "slots": slots, "heartbeat": timezone.now()}
             )
             sweep()
-        stopping.wait(ROUND_SECONDS)
+            if number % ROUNDS_AN_HOUR == 0:
+                remove_leftovers()
+        if stopping.wait(ROUND_SECONDS):
+            return

@@ -4,11 +4,11 @@ import io
 from pathlib import Path
 
 import numpy as np
-from django.conf import settings
 
 from evalsite.datasets.layouts import Responses
 from evalsite.files import write_atomically
 from evalsite.models import Dataset, Run
+from evalsite.storage import stored_path
 from metrics.automatic.catalogue import METRICS
 from metrics.automatic.datasets import post_ids_by_key
 from metrics.automatic.scoring import Scores
@@ -63,7 +63,7 @@ def kept_scores(
 
 
 def _folder() -> Path:
-    return Path(settings.MEDIA_ROOT) / "scores"
+    return stored_path("scores")
 
 
 def _path(run_id: int) -> Path:
