@@ -85,9 +85,9 @@ class Drafts:
         for features, emotions, selector, forbidden in zip(
             *(part.split(size) for part in parts), strict=True
         ):
-            chances = barred_softmax(features, self._weight, self._barred[emotions], self._scratch)
+            chances, logits = barred_softmax(features, self._weight, self._barred[emotions], self._scratch)
             if self.network.output.owned.numel():
-                logits = (features @ self._weight[first:].T).masked_fill_(~self._owned[emotions], IMPOSSIBLE)
+                logits.masked_fill_(~self._owned[emotions], IMPOSSIBLE)
                 chances[:, first:] += logits.softmax(1) * selector.exp().to(logits.dtype)[:, None]
             chances[torch.arange(len(chances), device=chances.device)[:, None], forbidden] = 0
             yield chances

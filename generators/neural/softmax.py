@@ -9,7 +9,7 @@ from generators.neural.hardware import current_type
 
 IMPOSSIBLE = -1e4
 """The logit of a barred word. It is finite, so that a row with no word left has no NaN."""
-_CHUNK = 4_096
+_CACHED_CELLS = 1_000_000
 
 
 class Scratch:
@@ -25,18 +25,25 @@ class Scratch:
         return self._flat[: rows * columns].view(rows, columns)
 
 
-def barred_softmax(features: Tensor, weight: Tensor, barred: Tensor, scratch: Scratch) -> Tensor:
-    """(tokens, words), valid until `scratch` is used again. `barred` is added to the last words' logits."""
+def barred_softmax(
+    features: Tensor, weight: Tensor, barred: Tensor, scratch: Scratch
+) -> tuple[Tensor, Tensor]:
+    """(tokens, words), valid until `scratch` is used again. `barred` is added to the last words' logits.
+
+    Also gives those logits as they were before.
+    """
     logits = torch.mm(features, weight.T, out=scratch.matrix(len(features), len(weight), features))
-    logits[:, len(weight) - barred.shape[1] :] += barred
-    return torch.softmax(logits, 1, out=logits)
+    last = logits[:, len(weight) - barred.shape[1] :]
+    unbarred = last.clone()
+    last += barred
+    return torch.softmax(logits, 1, out=logits), unbarred
 
 
 class SoftmaxSummary(torch.autograd.Function):
-    """For P = softmax(features @ weight.T), gives log P[target] and P @ values.
+    """For the P of `barred_softmax`, gives log P[target], P @ values and the last words' logits.
 
     Autograd would hold five matrices of P's size. This holds one, and turns it into the gradient of the
-    logits where it lies, a chunk of words at a time.
+    logits where it lies, a few tokens at a time.
     """
 
     @staticmethod
@@ -48,18 +55,18 @@ class SoftmaxSummary(torch.autograd.Function):
         targets: Tensor,
         barred: Tensor,
         scratch: Scratch,
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor, Tensor]:
         exact, fast = weight.dtype, current_type(weight)
         features, weight, values = features.to(fast), weight.to(fast), values.to(fast)
-        p = barred_softmax(features, weight, barred.to(fast), scratch)
+        p, last = barred_softmax(features, weight, barred.to(fast), scratch)
         chosen = p.gather(1, targets[:, None])[:, 0].to(exact)
-        expected = (p @ values).to(exact)
+        expected = (values.T @ p.T).T.to(exact)  # Twice as fast as `p @ values`, which has few columns.
         ctx.save_for_backward(features, weight, values, targets, p, expected)
-        return chosen.clamp_min(torch.finfo(exact).tiny).log(), expected
+        return chosen.clamp_min(torch.finfo(exact).tiny).log(), expected, last
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        d_chosen, d_expected = gradients
+        d_chosen, d_expected, d_last = gradients
         features, weight, values, targets, p, expected = ctx.saved_tensors
         # d logit[t, w] = P[t, w] * (d_expected[t] . values[w] + level[t]) + d_chosen[t] * (w is the target)
         level = (-d_chosen - (d_expected * expected).sum(1))[:, None].to(p.dtype)
@@ -68,10 +75,12 @@ class SoftmaxSummary(torch.autograd.Function):
             d_expected = d_expected.to(p.dtype)
             d_values = (d_expected.T @ p).T
             by_token = torch.cat([d_expected, level], 1)
-            by_word = torch.cat([values, values.new_ones(len(values), 1)], 1)
-            for part, factors in zip(p.split(_CHUNK, 1), by_word.split(_CHUNK), strict=True):
-                part.mul_(by_token @ factors.T)
+            by_word = torch.cat([values.T, values.new_ones(1, len(values))])
+            rows = 1 + (_CACHED_CELLS // len(values) if p.is_cpu else len(p) // 8)
+            for part, factors in zip(p.split(rows), by_token.split(rows), strict=True):
+                part.mul_(factors @ by_word)
         else:
             p.mul_(level)
         p[torch.arange(len(p), device=p.device), targets] += d_chosen.to(p.dtype)
+        p[:, len(weight) - d_last.shape[1] :] += d_last
         return p @ weight, p.T @ features, d_values, None, None, None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import cross_entropy, logsigmoid
 
 from generators.neural.settings import Settings
 from generators.neural.softmax import IMPOSSIBLE, Scratch, SoftmaxSummary
@@ -37,7 +37,7 @@ class Output(nn.Module):
         self.selector = nn.Linear(settings.hidden, 1, bias=False)
         self.project = nn.Linear(settings.hidden, 2 * settings.embedding) if settings.tied else None
         self.words = embed if settings.tied else nn.Linear(settings.hidden, len(vocabulary.words), bias=False)
-        self._scratch, self._lexicon_scratch = Scratch(), Scratch()
+        self._scratch = Scratch()
 
     def features(self, states: Tensor, gists: Tensor) -> Tensor:
         """What the words' weights multiply. In the paper it is the decoder's state itself.
@@ -61,15 +61,16 @@ class Output(nn.Module):
         """`values` is (words, columns). The others have a row for each token."""
         features, weight, first = self.features(states, gists), self.words.weight, self.generic
         own = (self.owned * IMPOSSIBLE).to(features.dtype)[emotions]
-        rest, rest_expected = SoftmaxSummary.apply(features, weight, values, targets, own, self._scratch)
+        rest, rest_expected, logits = SoftmaxSummary.apply(
+            features, weight, values, targets, own, self._scratch
+        )
         if not own.shape[1]:
             return Scored(rest, torch.zeros_like(rest), rest_expected)
 
-        others = (~self.owned * IMPOSSIBLE).to(features.dtype)[emotions]
+        logits = logits.to(rest.dtype) + (~self.owned * IMPOSSIBLE)[emotions]
         places = (targets - first).clamp_min(0)
-        lexicon, lexicon_expected = SoftmaxSummary.apply(
-            features, weight[first:], values[first:], places, others, self._lexicon_scratch
-        )
+        lexicon = -cross_entropy(logits, places, reduction="none")
+        lexicon_expected = (logits.softmax(1) @ values[first:]).to(rest.dtype)
         emotional = (targets >= first) & self.owned[emotions, places]
         selector = self.selector_logits(states, emotions)
         choice = logsigmoid(torch.where(emotional, selector, -selector))

@@ -30,7 +30,7 @@ def gradients(objective, network):
 @pytest.mark.parametrize("preset", ["default", "paper", "mle"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_loss_and_every_gradient_are_those_of_the_equations(kind, preset, monkeypatch):
-    monkeypatch.setattr(softmax, "_CHUNK", 7)
+    monkeypatch.setattr(softmax, "_CACHED_CELLS", 70)
     network = random_network(kind, preset)
     pairs = awkward_pairs(network)
 
