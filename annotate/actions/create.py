@@ -29,7 +29,10 @@ def create(
     ] = None,
     judgments: Annotated[
         str | None,
-        Option("How many annotators answer each item, or all. By default the protocol's number."),
+        Option(
+            "How many annotators answer each item, or all. By default the protocol's number.",
+            label="Judgments of each item",
+        ),
     ] = None,
     systems: Annotated[
         list[str] | None, Option("By default all. The name human adds the references as one more system.")
@@ -38,11 +41,15 @@ def create(
     lean: Annotated[bool, Option("One emotion a post and one judgment an item, on more posts.")] = False,
     adaptive: Annotated[bool, Option("As lean, and stop each comparison once it is settled.")] = False,
     margin: Margin = None,
-    draft: Annotated[bool, Option("Do not open it yet, so that you can preview it first.")] = False,
+    draft: Annotated[
+        bool, Option("Do not open it yet, so that you can preview it first.", label="Keep it as a draft")
+    ] = False,
     normalise: Annotated[
         Normalise,
         Option(
-            "Show all text in one style; auto does if case or spacing tells systems apart.", advanced=True
+            "Show all text in one style; auto does if case or spacing tells systems apart.",
+            label="One style for all text",
+            advanced=True,
         ),
     ] = "auto",
     seed: Annotated[int | None, Option("Draws the same posts again.", minimum=0, advanced=True)] = None,

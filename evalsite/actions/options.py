@@ -48,7 +48,7 @@ class Outcome:
 Columns = Annotated[
     list[str] | None,
     Option(
-        "FIELD=HEADER, for a column under a name of your own.",
+        "FIELD=HEADER, such as post=Question, for a column under a name of your own.",
         flags=("--column",),
         label="Columns",
         commas=False,

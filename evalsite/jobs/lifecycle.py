@@ -47,7 +47,7 @@ def _title(action: Action, options: Mapping[str, Any]) -> str:
     subjects = [
         shown[each.name] for each in parameters(action) if each.option.positional and each.name in shown
     ]
-    return " ".join([action.name.capitalize(), *subjects])[:200]
+    return ": ".join(filter(None, [action.title or action.name.capitalize(), ", ".join(subjects)]))[:200]
 
 
 def cancel(job: Job) -> None:
