@@ -1,19 +1,27 @@
-"""The nearest of many posts, by the cosine of tf-idf vectors."""
+"""The nearest of many posts, by the cosine of tf-idf vectors.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+Each term lists only the posts in which it weighs most (champion lists), so a search costs the same in a
+corpus of any size. The posts that score best on those lists are then compared in full.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from evalsite.language import Language
 from metrics.tokens import fold, words
 
-_CELLS_AT_ONCE = 4_000_000
+CHAMPIONS = 1_000
+"""For each term, in each group of posts."""
+_FINALISTS = 40
+_MATRICES, _ARRAYS = ("vectors", "champions"), ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -22,46 +30,82 @@ class PostIndex:
     terms: NDArray[np.int64]
     """Sorted."""
     idf: NDArray[np.float32]
-    weights: csr_array
-    """(terms, posts); each column has length 1."""
+    vectors: csr_array
+    """(posts, terms); each row has length 1."""
+    champions: csr_array
+    """(terms, posts)"""
+    _by_group: dict[range, csr_array] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, posts: Sequence[str], language: Language) -> "PostIndex":
+    def of(cls, posts: Sequence[str], language: Language, starts: Iterable[int] = ()) -> "PostIndex":
+        """A group of posts begins at each of `starts`."""
         rows, keys = _terms(posts, language)
         terms, columns = np.unique(keys, return_inverse=True)
         counts = _counts(rows, columns, (len(posts), len(terms)))
         frequency = np.bincount(counts.indices, minlength=len(terms))
         idf = (np.log((1 + len(posts)) / (1 + frequency)) + 1).astype(np.float32)
-        return cls(language, terms, idf, _weighted(counts, idf).T.tocsr())
+        vectors, groups = _weighted(counts, idf), pairwise(sorted({0, *starts, len(posts)}))
+        lists = [_champions(vectors[start:stop], posts[start:stop]) for start, stop in groups]
+        return cls(language, terms, idf, vectors, hstack(lists, "csr"))
 
-    def similarities(self, posts: Sequence[str]) -> Iterator[NDArray[np.float32]]:
-        """For each post, its cosine with every indexed one."""
+    def nearest(self, posts: Sequence[str], group: range) -> list[tuple[int, float] | None]:
+        """For each post, the place and cosine of the group's nearest. None if none shares a term with it."""
+        if group not in self._by_group:
+            self._by_group[group] = self.champions[:, group.start : group.stop]
+        queries = self._queries(posts)
+        finals = queries @ self._by_group[group]
+        _keep_highest(finals, _FINALISTS)
+        finals.sort_indices()
+        askers = np.repeat(np.arange(len(posts)), np.diff(finals.indptr))
+        places = finals.indices + group.start
+        cosines = self.vectors[places].multiply(queries[askers]).sum(axis=1)
+        best = (a + cosines[a:b].argmax() if b > a else None for a, b in pairwise(finals.indptr.tolist()))
+        return [None if at is None else (int(places[at]), float(cosines[at])) for at in best]
+
+    def _queries(self, posts: Sequence[str]) -> csr_array:
         rows, keys = _terms(posts, self.language)
-        known = np.isin(keys, self.terms)
-        counts = _counts(rows[known], np.searchsorted(self.terms, keys[known]), (len(posts), len(self.terms)))
-        queries = _weighted(counts, self.idf)
-        step = max(1, _CELLS_AT_ONCE // self.weights.shape[1])
-        for start in range(0, len(posts), step):
-            yield from (queries[start : start + step] @ self.weights).toarray()
+        columns = np.searchsorted(self.terms, keys)
+        known = np.searchsorted(self.terms, keys, "right") > columns
+        return _weighted(_counts(rows[known], columns[known], (len(posts), len(self.terms))), self.idf)
 
     def save(self, path: Path) -> None:
-        arrays = {name: getattr(self.weights, name) for name in ("data", "indices", "indptr")}
+        arrays = {
+            f"{name} {part}": getattr(getattr(self, name), part) for name in _MATRICES for part in _ARRAYS
+        }
         save_file({"terms": self.terms, "idf": self.idf, **arrays}, path)
 
     @classmethod
-    def load(cls, path: Path, language: Language, posts: int) -> "PostIndex":
+    def load(cls, path: Path, language: Language) -> "PostIndex":
         stored = load_file(path)
-        arrays = (stored["data"], stored["indices"], stored["indptr"])
-        return cls(language, stored["terms"], stored["idf"], csr_array(arrays, (len(stored["terms"]), posts)))
+        vectors, champions = (tuple(stored[f"{name} {part}"] for part in _ARRAYS) for name in _MATRICES)
+        shape = (len(stored["vectors indptr"]) - 1, len(stored["terms"]))
+        matrices = csr_array(vectors, shape), csr_array(champions, shape[::-1])
+        return cls(language, stored["terms"], stored["idf"], *matrices)
+
+
+def _champions(vectors: csr_array, posts: Sequence[str]) -> csr_array:
+    """A post with many replies is listed once, so that it crowds out no other."""
+    firsts: dict[str, int] = {}
+    is_first = np.array([firsts.setdefault(post, at) == at for at, post in enumerate(posts)])
+    lists = vectors.T.tocsr()
+    lists.data *= is_first[lists.indices]
+    _keep_highest(lists, CHAMPIONS)
+    return lists
+
+
+def _keep_highest(matrix: csr_array, count: int) -> None:
+    for row in np.flatnonzero(np.diff(matrix.indptr) > count):
+        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+        values[values.argpartition(-count)[:-count]] = 0
+    matrix.eliminate_zeros()
 
 
 def _terms(texts: Sequence[str], language: Language) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """The text and the key of each occurrence of a term."""
     if language == "en":
         tokens = words(texts, language)
-        return tokens.rows(), np.array([crc32(word.encode()) for word in tokens.vocabulary], np.int64)[
-            tokens.ids
-        ]
+        keys = np.array([crc32(word.encode()) for word in tokens.vocabulary], np.int64)
+        return tokens.rows(), keys[tokens.ids]
     # Characters and their pairs need no segmenter, and match whether or not a text came segmented.
     unspaced = ["".join(fold(text).split()) for text in texts]
     characters = np.frombuffer("".join(unspaced).encode("utf-32-le"), np.uint32).astype(np.int64)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from random import Random
 from typing import cast
 
@@ -31,18 +30,17 @@ class Retrieval:
     def respond(
         self, requests: Sequence[Request], *, search: str | None = None, seed: int = 0, explain: bool = False
     ) -> Iterator[Reply]:
-        groups = [list(group) for _, group in groupby(requests, lambda request: request.post)]
+        found = {}
+        for emotion in {request.emotion for request in requests}:
+            posts = list({request.post for request in requests if request.emotion == emotion})
+            nearest = self.index.nearest(posts, self.replies.span(emotion))
+            found[emotion] = dict(zip(posts, nearest, strict=True))
         draw = Random(seed)
-        for group, cosines in zip(groups, self.index.similarities([g[0].post for g in groups]), strict=True):
-            for request in group:
-                span = self.replies.span(request.emotion)
-                best = span[cosines[span.start : span.stop].argmax()]
-                if not cosines[best]:  # No word in common with any post.
-                    best = draw.choice(span)
-                facts = {"Nearest post": self.posts[best], "Cosine": f"{cosines[best]:.2f}"}
-                yield Reply(
-                    self.replies.texts[best], explanation=Explanation(facts=facts) if explain else None
-                )
+        for request in requests:
+            span = self.replies.span(request.emotion)
+            best, cosine = found[request.emotion][request.post] or (draw.choice(span), 0.0)
+            facts = {"Nearest post": self.posts[best], "Cosine": f"{cosine:.2f}"}
+            yield Reply(self.replies.texts[best], explanation=Explanation(facts=facts) if explain else None)
 
 
 def train(training: Training) -> Trained:
@@ -50,7 +48,8 @@ def train(training: Training) -> Trained:
     progress.report("Indexing posts")
     replies, order = Replies.grouped(found.responses, found.emotions)
     posts = [found.posts[index] for index in order]
-    index = PostIndex.of(posts, cast(Language, training.dataset.language))
+    starts = [span.start for span in replies.spans.values()]
+    index = PostIndex.of(posts, cast(Language, training.dataset.language), starts)
     replies.save(training.folder)
     index.save(training.folder / "index.safetensors")
     Texts.of(posts).save(training.folder / "posts.safetensors")
@@ -61,5 +60,5 @@ def train(training: Training) -> Trained:
 
 def load(model: TrainedModel) -> Retrieval:
     replies, posts = Replies.load(model.path), Texts.load(model.path / "posts.safetensors")
-    index = PostIndex.load(model.path / "index.safetensors", model.details["language"], len(posts))
+    index = PostIndex.load(model.path / "index.safetensors", model.details["language"])
     return Retrieval(index, posts, replies)

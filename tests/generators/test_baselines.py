@@ -4,6 +4,7 @@ from math import log, sqrt
 import pytest
 
 from evalsite.systems import Request
+from generators.baselines import nearest
 from generators.baselines.nearest import PostIndex
 from generators.stored import load_system
 from tests.steps import FEELINGS, do, write_table
@@ -89,4 +90,14 @@ def test_similarity_is_the_cosine_of_tf_idf():
     expected = [
         sum(weight * vector(post).get(word, 0) for word, weight in vector(query).items()) for post in posts
     ]
-    assert next(PostIndex.of(posts, "en").similarities([query])) == pytest.approx(expected, abs=1e-6)
+    index = PostIndex.of(posts, "en", starts=range(4))
+    found = [index.nearest([query], range(at, at + 1))[0] for at in range(4)]
+    assert found == [*((at, pytest.approx(expected[at], abs=1e-6)) for at in range(3)), None]
+
+
+def test_a_post_found_through_one_term_is_compared_on_all(monkeypatch):
+    monkeypatch.setattr(nearest, "CHAMPIONS", 2)
+    posts = ["a"] * 5 + ["a b", "a c", "rare", "a rare"]
+    index = PostIndex.of(posts, "en")
+    assert (index.champions.toarray() > 0).sum(axis=1).max() == 2
+    assert index.nearest(["rare a", "a"], range(9)) == [(8, pytest.approx(1)), (0, pytest.approx(1))]
