@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -40,8 +40,7 @@ def _private_folder(variable: str, default: Path) -> Path:
 @contextmanager
 def lock(name: str) -> Iterator[None]:
     """Among all processes of the installation."""
-    path = files_path() / LOCKS / name
-    path.parent.mkdir(exist_ok=True)
+    path = _lock_path(name)
     with ExitStack() as held:
         try:
             held.enter_context(file_lock(path, wait=False))
@@ -49,6 +48,27 @@ def lock(name: str) -> Iterator[None]:
             progress.report("Waiting for other work on the same data")
             held.enter_context(file_lock(path))
         yield
+
+
+def running() -> AbstractContextManager[None]:
+    """Held by every server and worker."""
+    return file_lock(_lock_path("running"), shared=True)
+
+
+@contextmanager
+def stopped() -> Iterator[None]:
+    """No server or worker runs, and none starts meanwhile."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(file_lock(_lock_path("running"), wait=False))
+        except BlockingIOError:
+            raise UserError("This installation is running; stop `serve` and its workers first.") from None
+        yield
+
+
+def _lock_path(name: str) -> Path:
+    (files_path() / LOCKS).mkdir(exist_ok=True)
+    return files_path() / LOCKS / name
 
 
 def secret_key() -> str:

@@ -6,8 +6,8 @@ from evalsite.backups import rows
 from evalsite.backups.restoring import opened_backup
 from evalsite.backups.writing import stored_files, write_backup, write_safety_backup
 from evalsite.errors import UserError
-from evalsite.home import lock
-from evalsite.models import Researcher, Worker
+from evalsite.home import lock, stopped
+from evalsite.models import Researcher
 from evalsite.wording import counted
 
 _MADE_BY_A_FIRST_START = {"evalsite.Researcher", "evalsite.SignInLink"}
@@ -33,9 +33,7 @@ def restore(
     replace: Annotated[bool, Option("Replace what this installation holds, after backing that up.")] = False,
 ) -> Outcome:
     """Restore a backup into this installation, whether it uses SQLite or PostgreSQL."""
-    with opened_backup(file) as opened, lock("migrate"):
-        if Worker.alive().exists():
-            raise UserError("This installation is running; stop `serve` and its workers first.")
+    with stopped(), opened_backup(file) as opened, lock("migrate"):
         kept = ""
         if _holds_data():
             if not replace:

@@ -13,6 +13,7 @@ from evalsite.accounts.links import first_owner, sign_in_url
 from evalsite.actions.options import Option
 from evalsite.addresses import DEFAULT_PORT, remember_site_url, site_url
 from evalsite.errors import UserError
+from evalsite.home import running
 from evalsite.services.supervisor import Supervisor, worker_commands
 
 LOOPBACK = "127.0.0.1"
@@ -46,7 +47,7 @@ def serving(
     hosts = [*settings.ALLOWED_HOSTS, name] if address.is_loopback or settings.PUBLIC_URL else ["*"]
     web = ("evalsite.services.web", str(address), str(port), str(processes or min(4, os.cpu_count() or 1)))
     commands = [web, *worker_commands(CPU_SLOTS)] if workers else [web]
-    with Supervisor(commands, {"EVALSITE_HOSTS": ",".join(hosts)}) as supervisor:
+    with running(), Supervisor(commands, {"EVALSITE_HOSTS": ",".join(hosts)}) as supervisor:
         if _wait_until_healthy(supervisor, "localhost" if address.is_unspecified else host, port):
             _print_way_in(address.is_loopback or site_url().startswith("https:"), always_link)
         yield supervisor

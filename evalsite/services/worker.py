@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from evalsite.actions.options import Option
 from evalsite.database import surviving_outage
+from evalsite.home import running
 from evalsite.jobs.leftovers import remove_leftovers
 from evalsite.jobs.lifecycle import sweep
 from evalsite.jobs.supervision import supervise
@@ -39,7 +40,8 @@ def worker(
         with Supervisor(worker_commands(slots)) as supervisor:
             supervisor.run()
     else:
-        _consume(queue, slots)
+        with running():
+            _consume(queue, slots)
 
 
 def _consume(queue: str, slots: int) -> None:
