@@ -6,11 +6,12 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
 
 from annotate.models import CrowdLink, Judgment, Study
-from annotate.protocols.finding import protocol_names, protocol_source
-from annotate.protocols.reading import PRESETS, parse_protocol
+from annotate.protocols.reading import PRESETS
 from annotate.researcher.live import is_quick, live_report, version_of
+from annotate.researcher.protocols import every_protocol
 from annotate.results.export import judgment_table
 from annotate.results.progress import progress_of, standings
 from evalsite.accounts.access import ResearcherRequest
@@ -20,6 +21,7 @@ from evalsite.web.downloads import table_download
 from evalsite.web.reports import report_response
 
 PAGE = 50
+ON_HOME = 5
 
 
 def studies(request: HttpRequest) -> HttpResponse:
@@ -27,12 +29,17 @@ def studies(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "studies": [(study, progress_of(study)) for study in page],
-        "protocols": [
-            (name, parse_protocol(protocol_source(name), name), name in PRESETS) for name in protocol_names()
-        ],
+        "protocols": every_protocol(),
+        "presets": PRESETS,
         "has_data": Dataset.objects.exists(),
     }
     return render(request, "annotate/studies.html", context)
+
+
+def home_panel() -> str:
+    newest = Study.objects.order_by("-created")[:ON_HOME]
+    studies = [(study, progress_of(study)) for study in newest]
+    return render_to_string("annotate/home_panel.html", {"studies": studies})
 
 
 def study(request: HttpRequest, name: str) -> HttpResponseBase:

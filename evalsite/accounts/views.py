@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
@@ -30,16 +30,14 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 @open_to_viewers
 @never_cache
 def account(request: ResearcherRequest) -> HttpResponse:
-    # A link is the way back in after a forgotten password, so it must not ask for that password.
-    knows_password = request.user.has_usable_password() and not request.session.get(_CAME_BY_LINK)
-    form = (PasswordChangeForm if knows_password else SetPasswordForm)(request.user, request.POST or None)
+    form = _password_form(request, request.POST or None)
     if form.is_valid():
         form.save()
         request.session.pop(_CAME_BY_LINK, None)
         update_session_auth_hash(request, request.user)
         messages.success(request, "Your password is set.")
         return redirect("account")
-    return _account_page(request, form=form)
+    return _account_page(request, form)
 
 
 @open_to_viewers
@@ -47,7 +45,8 @@ def account(request: ResearcherRequest) -> HttpResponse:
 @never_cache
 def create_token(request: ResearcherRequest) -> HttpResponse:
     purpose = "".join(filter(str.isprintable, request.POST.get("purpose", ""))).strip()[:80]
-    return _account_page(request, new_token=ApiToken.issue(request.user, purpose or "unnamed"))
+    token = ApiToken.issue(request.user, purpose or "unnamed")
+    return _account_page(request, _password_form(request), token)
 
 
 @open_to_viewers
@@ -58,7 +57,12 @@ def revoke_token(request: ResearcherRequest, pk: int) -> HttpResponse:
     return redirect("account")
 
 
-def _account_page(request: ResearcherRequest, **context: object) -> HttpResponse:
-    return render(
-        request, "evalsite/account.html", {"tokens": request.user.tokens.order_by("-pk"), **context}
-    )
+def _password_form(request: ResearcherRequest, sent: QueryDict | None = None) -> SetPasswordForm:
+    # A link is the way back in after a forgotten password, so it must not ask for that password.
+    knows_password = request.user.has_usable_password() and not request.session.get(_CAME_BY_LINK)
+    return (PasswordChangeForm if knows_password else SetPasswordForm)(request.user, sent)
+
+
+def _account_page(request: ResearcherRequest, form: SetPasswordForm, new_token: str = "") -> HttpResponse:
+    context = {"form": form, "tokens": request.user.tokens.order_by("-pk"), "new_token": new_token}
+    return render(request, "evalsite/account.html", context)

@@ -1,54 +1,70 @@
 import inspect
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.safestring import mark_safe
 
 from evalsite.accounts.access import READ_ONLY, ResearcherRequest
-from evalsite.actions.forms import ActionForm, offered_actions
+from evalsite.actions.forms import offered_actions
 from evalsite.actions.options import Outcome
+from evalsite.actions.registry import Action
 from evalsite.actions.starting import start
 from evalsite.errors import UserError
 from evalsite.models import Job
+from evalsite.reports.html import fragment
 from evalsite.reports.structure import Report
 from evalsite.tables.table import Table
 from evalsite.web.downloads import table_download
-from evalsite.web.reports import report_download
+from evalsite.web.flags import in_page_words
+from evalsite.web.forms import PageForm
+from evalsite.web.reports import FORMAT_NAMES, report_download
 
 
 def action_page(request: ResearcherRequest, slug: str) -> HttpResponseBase:
+    """`?job=7` opens the form as that job was sent, with the reason if it failed."""
     if (action := offered_actions().get(slug)) is None:
         raise Http404
     if not request.user.can_edit:
         raise PermissionDenied(READ_ONLY)
-    if request.method == "POST":
-        form = ActionForm(action, request.POST, request.FILES)
-    else:
-        form = ActionForm(action, initial=request.GET.dict())
+    earlier = _earlier_job(action, request.GET.get("job", ""))
+    form = PageForm(action, request, earlier)
+    refusal = earlier.message if earlier and earlier.state == Job.State.FAILED and not form.is_bound else ""
+    context: dict[str, Any] = {"action": action, "form": form, "earlier": earlier}
     if form.is_valid():
         try:
-            return _show(request, start(action, form.options))
+            match result := start(action, form.options):
+                case Job():
+                    return redirect(result)
+                case Outcome():
+                    messages.success(request, in_page_words(result.message, action))
+                    return redirect(result.url or "home")
+                case Table():
+                    return table_download(result, "xlsx")
+                case Report() if "format" in request.POST:
+                    return report_download(result, request.POST["format"])
+                case Report():
+                    # A download sends the form again, and a browser would send it without its files.
+                    formats = {} if request.FILES else FORMAT_NAMES
+                    context |= {"report_html": mark_safe(fragment(result)), "formats": formats}
         except UserError as error:
-            form.add_error(None, str(error))
-    about = (inspect.getdoc(action.function) or action.summary).split("\n\n")
-    context = {"action": action, "form": form, "about": about}
-    return render(
-        request,
-        [f"actions/{action.slug}.html", "evalsite/action.html"],
-        context,
-        status=400 if form.errors else 200,
-    )
+            refusal = str(error)
+    context |= {
+        "about": in_page_words(inspect.getdoc(action.function) or action.summary, action).split("\n\n"),
+        "refusal": in_page_words(refusal, action),
+        "rows": form.rows(),
+        "folded_rows": form.rows(folded=True),
+        "unfolded": form.unfolds(refusal),
+        "is_final": slug.endswith(("delete", "erase")),
+    }
+    refused = form.is_bound and (form.errors or refusal)
+    templates = [f"actions/{slug}.html", "evalsite/action.html"]
+    return render(request, templates, context, status=400 if refused else 200)
 
 
-def _show(request: ResearcherRequest, result: Job | Outcome | Report | Table) -> HttpResponseBase:
-    match result:
-        case Job():
-            return redirect(result)
-        case Outcome():
-            messages.success(request, result.message)
-            return redirect(result.url or "home")
-        case Report():
-            return report_download(result, "html")
-        case Table():
-            return table_download(result, "xlsx")
+def _earlier_job(action: Action, number: str) -> Job | None:
+    if not (number.isdecimal() and len(number) < 18):
+        return None
+    return Job.objects.filter(pk=int(number), action=action.name).first()

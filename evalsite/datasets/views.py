@@ -29,6 +29,7 @@ def dataset(request: HttpRequest, name: str) -> HttpResponse:
         "scores": Job.objects.filter(options__sources=[name], action="score", state=Job.State.DONE)
         .order_by("pk")
         .last(),
+        "studies": dataset.studies.order_by("-created")[:SAMPLE_SIZE],
         "labels": _label_table(dataset),
         "parts": parts_of(dataset),
         "posts": Post.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE],
@@ -43,6 +44,8 @@ def _label_table(dataset: Dataset) -> dict[str, Any]:
     rows = {
         emotion: [counts[split].get(emotion, 0) for split in splits] for emotion in (*dataset.emotions, "")
     }
+    if not (any(splits) or any(any(counts[split]) for split in splits)):
+        return {}
     return {"splits": splits, "rows": [(emotion, row) for emotion, row in rows.items() if any(row)]}
 
 

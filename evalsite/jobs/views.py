@@ -1,27 +1,31 @@
 from pkgutil import resolve_name
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect
 
-from evalsite.actions.registry import registered
+from evalsite.accounts.access import ResearcherRequest
+from evalsite.actions.parameters import parameters
+from evalsite.actions.registry import Action, actions, registered
 from evalsite.jobs import lifecycle
 from evalsite.jobs.storage import load_result, shown_options
-from evalsite.models import Job, Worker
+from evalsite.models import Dataset, Job, Worker
 from evalsite.reports.structure import Report
 from evalsite.web.downloads import table_download
+from evalsite.web.flags import in_page_words, report_in_page_words
 from evalsite.web.reports import report_response
 
 PAGE_SIZE = 50
 
 
 def jobs(request: HttpRequest) -> HttpResponse:
-    page = Paginator(Job.objects.select_related("after").order_by("-pk"), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    newest_first = Job.objects.select_related("after").order_by("-pk")
+    page = Paginator(newest_first, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "evalsite/jobs.html", {"page": page, "queues": queue_states()})
 
 
@@ -40,25 +44,41 @@ def queue_states() -> list[dict[str, object]]:
     ]
 
 
-def job(request: HttpRequest, pk: int) -> HttpResponseBase:
+def job(request: ResearcherRequest, pk: int) -> HttpResponseBase:
     job = get_object_or_404(Job, pk=pk)
+    action = actions()[job.action]
+    # A step of a chain must be retried as it is, since the later steps wait for it.
+    has_form = action.title and request.user.can_edit and not job.chain
+    form = f"{reverse('action', args=[action.slug])}?job={pk}" if has_form else ""
     if job.is_finished and "HX-Request" in request.headers:
-        return HttpResponseClientRefresh()
+        return HttpResponseClientRedirect(_next_page(request, job, action, form))
+    context = {"job": job, "form_address": form}
     if job.result:
         result = load_result(job.result)
         if isinstance(result, Report):
-            return report_response(request, result, "evalsite/job_report.html", {"job": job})
+            sources = [each for each in job.options.get("sources", ()) if isinstance(each, str)]
+            context["dataset"] = Dataset.objects.filter(name__in=sources).first()
+            shown = result if "format" in request.GET else report_in_page_words(result, action)
+            return report_response(request, shown, "evalsite/job_report.html", context)
         if "format" in request.GET:
             return table_download(result, request.GET["format"])
-    context = {
-        "job": job,
-        "options": {
-            name.strip("_").replace("_", " "): value for name, value in shown_options(job.options).items()
-        },
+    labels = {each.name: each.label for each in parameters(action)}
+    context |= {
+        "said": in_page_words(job.message, action),
+        "options": [(labels.get(name, name), value) for name, value in shown_options(job.options).items()],
         "has_worker": Worker.alive().filter(queue=job.queue).exists(),
         "panels": [resolve_name(target)(job) for target in registered("JOB_PANELS")],
     }
     return render(request, "evalsite/job.html", context)
+
+
+def _next_page(request: HttpRequest, job: Job, action: Action, form: str) -> str:
+    """For one who watched the job end: what it made or, if it was refused, its form again."""
+    if job.url and not job.result:
+        messages.success(request, in_page_words(job.message, action))
+        return job.url
+    is_refused = job.state == Job.State.FAILED and not job.trace
+    return form if form and is_refused else job.get_absolute_url()
 
 
 @require_POST

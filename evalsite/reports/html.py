@@ -11,7 +11,9 @@ from evalsite.reports.structure import Figure, Report, ReportTable
 _NO_SCRIPTS = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def fragment(report: Report, figure_html: Callable[[Figure], str]) -> str:
+def fragment(report: Report, figure_html: Callable[[Figure], str] | None = None) -> str:
+    """By default, its plots are embedded."""
+    figure_html = figure_html or _embedded
     findings = "".join(f"<li>{escape(finding)}</li>" for finding in report.findings)
     parts = [
         f'<section class="card findings"><h2>Findings</h2><ul>{findings}</ul></section>' if findings else ""
@@ -36,13 +38,13 @@ def as_document(report: Report) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{_NO_SCRIPTS}">'
         f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{title}</title>'
         f'<style>{stylesheet}</style></head><body><main class="page"><h1>{title}</h1>'
-        f"{fragment(report, _embedded)}</main></body></html>\n"
+        f"{fragment(report)}</main></body></html>\n"
     )
 
 
 def notebook_html(report: Report) -> str:
     """The notebook styles the tables itself. Its MathJax must not take a user's `$` for a formula."""
-    body = fragment(report, _embedded)
+    body = fragment(report)
     return f'<div class="tex2jax_ignore mathjax_ignore"><h1>{escape(report.title)}</h1>{body}</div>'
 
 

@@ -1,19 +1,16 @@
 """Requests that are too large are refused before their body is read."""
 
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponseBase
 
 from evalsite.tables.limits import MAX_BYTES
 from evalsite.web.errors import error_page
+from evalsite.web.middleware import Handler
 
 UPLOAD_PATHS = ("/do/", "/api/")
 MAX_FORM_BYTES = 2 * 1024**2
 
 
-def size_limit(
-    get_response: Callable[[HttpRequest], HttpResponseBase],
-) -> Callable[[HttpRequest], HttpResponseBase]:
+def size_limit(get_response: Handler) -> Handler:
     def check(request: HttpRequest) -> HttpResponseBase:
         limit = MAX_BYTES if request.path.startswith(UPLOAD_PATHS) else MAX_FORM_BYTES
         if int(request.META.get("CONTENT_LENGTH") or 0) > limit:

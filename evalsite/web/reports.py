@@ -14,7 +14,7 @@ from evalsite.reports.html import fragment
 from evalsite.reports.structure import Figure, Report
 from evalsite.web.downloads import download
 
-_FORMAT_NAMES = {
+FORMAT_NAMES = {
     "tex": "LaTeX",
     "xlsx": "Excel",
     "csv": "CSV",
@@ -25,12 +25,9 @@ _FORMAT_NAMES = {
 
 
 def report_response(
-    request: HttpRequest,
-    report: Report,
-    template: str = "evalsite/report.html",
-    context: Mapping[str, Any] | None = None,
+    request: HttpRequest, report: Report, template: str, context: Mapping[str, Any]
 ) -> HttpResponseBase:
-    """The template gets `report`, `report_html`, and what `evalsite/report_downloads.html` needs."""
+    """The template gets `report`, and what `evalsite/report.html` needs to show it."""
     if "figure" in request.GET:
         return _plot(report, request.GET["figure"], request.GET.get("format", ""))
     if "format" in request.GET:
@@ -54,9 +51,9 @@ def report_response(
     shown = {
         "report": report,
         "report_html": mark_safe(fragment(report, figure_html)),
-        "report_downloads": {name: address(format=format) for format, name in _FORMAT_NAMES.items()},
+        "report_downloads": {name: address(format=format) for format, name in FORMAT_NAMES.items()},
     }
-    return render(request, template, {**shown, **(context or {})})
+    return render(request, template, {**shown, **context})
 
 
 def report_download(report: Report, format: str) -> HttpResponseBase:

@@ -1,0 +1,93 @@
+"""How the forms for studies fit what is stored."""
+
+from django import forms
+
+from annotate.models import Annotator, CrowdLink, Study
+from annotate.registry import ACTIONS
+from annotate.researcher.protocols import every_protocol
+from evalsite.forms import offer_dataset, run_names
+from evalsite.models import Conversation, Dataset
+from evalsite.models.datasets import HUMAN
+from evalsite.web.forms import Fitter, PageForm, explained
+
+_DESIGNS = {
+    "classic": "Every emotion of each post, judged by several people.",
+    "lean": "One emotion a post and one judgment an item, on more posts.",
+    "adaptive": "As lean, and each comparison stops once it is settled.",
+}
+_STUDIES = ("Studies", "/studies/")
+
+
+def _create(form: PageForm) -> None:
+    dataset = offer_dataset(form, "data", "responses", "conversations", "sentences")
+    protocols = every_protocol()
+    labels = {name: f"{name} – {each.item_in_words.lower()}" for name, each in protocols.items()}
+    protocol = protocols.get(form.offer("protocol", labels, steers=True))
+    if protocol:
+        asked = ", ".join(question.name for question in protocol.questions)
+        form.describe("protocol", f"What annotators are shown and asked. This one asks: {asked}.")
+        form.describe("posts", "How many to draw, at most.", protocol.posts or "All")
+        form.describe(
+            "judgments", "How many annotators answer each item: a number, or all.", protocol.judgments
+        )
+    if dataset:
+        form.suggest("name", f"{dataset}-study", Study.names())
+        _offer_systems(form, dataset, of_conversations=bool(protocol and protocol.of_conversations))
+        form.describe("emotions", "Tick none for all of them.")
+        form.offer_several("emotions", dataset.emotions)
+    _offer_design(form)
+    form.lead_with("data", "systems", "protocol", "design", "posts", "judgments", "margin", "name")
+    form.crumbs = [_STUDIES]
+
+
+def _offer_systems(form: PageForm, dataset: Dataset, *, of_conversations: bool) -> None:
+    form.describe("systems", "Annotators never see these names.")
+    if of_conversations:
+        talks = Conversation.objects.filter(dataset=dataset).exclude(system="").order_by("system")
+        names = list(talks.values_list("system", flat=True).distinct())
+    else:
+        names = run_names(dataset)
+    people = {HUMAN: f"{HUMAN} (the dataset's own)"} if names and HUMAN not in names else {}
+    form.offer_several("systems", {name: name for name in names} | people, names)
+
+
+def _offer_design(form: PageForm) -> None:
+    """One choice stands for the two flags."""
+    flagged = next((name for name in _DESIGNS if form.given.get(name)), "classic")
+    form.fields["design"] = forms.CharField(label="Design", required=False, initial=flagged)
+    designs = {name: explained(name.capitalize(), about) for name, about in _DESIGNS.items()}
+    design = form.offer("design", designs, steers=True, radios=True)
+    form.leave_out("lean", "adaptive", "margin" if design == "classic" else "judgments")
+    form.unasked[design] = True
+
+
+def _plan(form: PageForm) -> None:
+    # The form that creates a study has these designs beside it.
+    form.leave_out("create", "design")
+    form.offer("pilot", Study.names(), blank="None")
+    form.offer("data", Dataset.names(), blank="None")
+    form.crumbs = [_STUDIES]
+
+
+def _of_study(form: PageForm) -> None:
+    """Reached from a study's page, the form does not ask which study."""
+    form.crumbs = [_STUDIES]
+    if not (study := Study.objects.filter(name=form.given.get("name", "").replace("\0", "")).first()):
+        return
+    form.fields["name"].widget = forms.HiddenInput()
+    form.crumbs.append((study.name, study.get_absolute_url()))
+    if "annotator" in form.fields:
+        people = study.annotators.order_by("number")
+        if number := Annotator.number_in(form.given.get("annotator", "")):
+            people = people.filter(number=number)
+        form.describe("annotator", "")
+        form.offer("annotator", {each.pseudonym: f"{each} {each.name}".strip() for each in people})
+    if "new_name" in form.fields:
+        form.suggest("new_name", f"{study}-copy", Study.names())
+    if "completion_code" in form.fields and (crowd := CrowdLink.objects.filter(study=study).first()):
+        kept = ("quota", "completion_code", "screen_out_code", "parameter")
+        form.initial |= {key: getattr(crowd, key) for key in kept}
+
+
+FORMS: dict[str, Fitter] = {action.name: _of_study for action in ACTIONS}
+FORMS |= {"study create": _create, "study plan": _plan}

@@ -1,0 +1,75 @@
+"""How the forms for training and running systems fit what is stored."""
+
+from evalsite.forms import offer_dataset, run_names
+from evalsite.models import TrainedModel
+from evalsite.web.forms import Fitter, PageForm, explained
+from generators.asking import ALL, every_emotion
+from generators.kinds import KINDS, TRAINABLE_KINDS
+from generators.stored import innermost, is_language_model, systems
+
+_PARTS = {part for kind in TRAINABLE_KINDS for part in KINDS[kind].takes}
+_SYSTEMS = ("Systems", "/systems/")
+
+
+def _train(form: PageForm) -> None:
+    kinds = {name: f"{name} – {KINDS[name].summary}" for name in TRAINABLE_KINDS}
+    form.describe("kind", "")
+    if not (kind := KINDS.get(form.offer("kind", kinds, steers=True))):
+        return
+    wraps = "system" in kind.takes
+    dataset = offer_dataset(form, "data", "posts", "sentences", blank="" if kind.needs_data else "None")
+    form.suggest("name", f"{dataset}-{kind.name}" if dataset else kind.name, TrainedModel.names())
+    form.describe("preset", "")
+    if len(kind.presets) > 1:
+        presets = {name: explained(name, about) for name, about in kind.presets.items()}
+        form.offer("preset", presets, blank="", radios=True)
+    else:
+        form.leave_out("preset")
+    if wraps:
+        form.offer("system", systems().values_list("name", flat=True), blank="")
+    form.describe("set", f"KEY=VALUE, to change one of: {', '.join(kind.settings)}.")
+    form.leave_out(*_PARTS.difference(kind.takes), *["set"] * (not kind.settings))
+    # A lexicon or vectors may come from a file instead of the dataset.
+    form.lead_with("kind", *["system"] * wraps, "data", kind.name, "preset", "minutes", "name")
+    form.crumbs = [_SYSTEMS]
+
+
+def _offer_system(form: PageForm, blank: str) -> TrainedModel | None:
+    models = {model.name: model for model in systems().select_related("dataset")}
+    model = models.get(form.offer("system", models, steers=True))
+    if model and model.dataset:
+        form.fields["data"].initial = model.dataset.name
+    dataset = offer_dataset(form, "data", "posts")
+    if model:
+        emotions = every_emotion(model, dataset.emotions if dataset else ())
+        form.offer("emotion", {ALL: "Every emotion"} | {name: name for name in emotions}, blank=blank)
+    form.crumbs = [_SYSTEMS]
+    return model
+
+
+def _generate(form: PageForm) -> None:
+    form.describe("emotion", "What the system is asked to express.")
+    form.describe("posts", "Every system gets the same ones.", "All")
+    model = _offer_system(form, "That of each post's reference")
+    if model:
+        form.describe("search", "")
+        form.offer("search", KINDS[innermost(model).kind].searches, blank="The system's own")
+        form.describe("as", "Its name in reports. A run with other settings needs another.", model.name)
+        form.leave_out(*(() if is_language_model(model) else ("concurrency", "skip_failed")))
+
+
+def _converse(form: PageForm) -> None:
+    form.describe("emotion", "With every emotion, one is drawn for each turn.")
+    form.describe("other", "")
+    _offer_system(form, "Its plainest")
+    form.offer("other", systems().values_list("name", flat=True), blank="Itself")
+    form.order_fields(["system", "other"])
+
+
+def _cases(form: PageForm) -> None:
+    runs = run_names(offer_dataset(form, "name", "responses"))
+    form.describe("systems", "")
+    form.offer_several("systems", runs, runs)
+
+
+FORMS: dict[str, Fitter] = {"train": _train, "generate": _generate, "converse": _converse, "cases": _cases}

@@ -1,0 +1,39 @@
+"""How the forms for scores and labels fit what is stored."""
+
+from evalsite.forms import offer_dataset, run_names
+from evalsite.language import LANGUAGE_NAMES
+from evalsite.web.forms import Fitter, PageForm
+from metrics.automatic.catalogue import METRICS
+from metrics.stored import classifier_names, lexicon_names, scoring_defaults, vectors_names
+
+_FOR_FILES = ("reference", "columns", "encoding", "sheet")
+
+
+def _score(form: PageForm) -> None:
+    dataset = offer_dataset(form, "sources", "responses")
+    own = scoring_defaults(dataset) if dataset else None
+    instruments = {
+        "vectors": (vectors_names(), own and own.vectors),
+        "classifier": (classifier_names(), own and own.judge),
+        "lexicon": (lexicon_names(), own and own.lexicon),
+        "guide": (classifier_names(), own and own.guide),
+    }
+    for key, (names, default) in instruments.items():
+        form.offer(key, names, blank=f"The dataset's own: {default}" if default else "None")
+    form.offer("language", LANGUAGE_NAMES, blank="Detect it")
+    # Sentence similarity needs a model that only the command can name.
+    form.offer_several("metrics", {name: each.title for name, each in METRICS.items() if each.by_default})
+    form.describe("metrics", "Tick none for all that can be scored.")
+    if dataset:
+        form.describe("systems", "")
+        form.offer_several("systems", runs := run_names(dataset), runs)
+        form.describe("sources", "")
+        form.leave_out(*_FOR_FILES)
+    form.lead_with("sources", *["systems"] * bool(dataset), "vectors", "classifier", "lexicon")
+
+
+def _label(form: PageForm) -> None:
+    offer_dataset(form, "name", "posts", "sentences")
+
+
+FORMS: dict[str, Fitter] = {"score": _score, "label": _label, "classifiers": _label}
