@@ -10,14 +10,16 @@ from types import ModuleType
 from evalsite.datasets.corpora import CORPORA
 from evalsite.datasets.corpora.dailydialog import is_companion
 from evalsite.datasets.corpora.reading import Reading, label_meanings
-from evalsite.datasets.layouts import FIELDS, UNNAMED, Responses, read_responses, read_splits, split_in_name
+from evalsite.datasets.fields import FIELDS, read_splits, split_in_name
+from evalsite.datasets.layouts import UNNAMED, Responses, read_responses
 from evalsite.errors import UserError
 from evalsite.tables.grids import CHUNK_ROWS, check_cells
 from evalsite.tables.headers import spelling
+from evalsite.tables.margins import drop_margins
 from evalsite.tables.reading import TEXT_READERS, WORKBOOK_SUFFIXES, read_table
 from evalsite.tables.table import Table
 from evalsite.tables.text import opening, plain_name
-from evalsite.wording import quoted
+from evalsite.wording import listed, quoted
 
 __all__ = ["Content", "Reading", "files_in", "label_meanings", "read_content"]
 
@@ -80,6 +82,8 @@ def read_content(path: Path, reading: Reading) -> Content:
             f"The text column of {table.name} is empty; choose another with --column text=HEADER."
         )
     if kind != "responses":
+        if unread := [header for header in table.columns if header not in FIELDS]:
+            notes.append(f"Columns of {path.name} that were not read: {listed(unread)}.")
         return Content(table, kind, notes)
     responses = read_responses(table)
     if UNNAMED in responses.systems:
@@ -100,7 +104,7 @@ def _read(path: Path, reading: Reading) -> tuple[Table, list[str]]:
     labels = [header for header in table.columns if spelling(header) in ("label", "labels", "标签")]
     if labels and "emotion" not in table:
         table.columns["emotion"] = table.columns.pop(labels[0])
-    return table, []
+    return table, drop_margins(table)
 
 
 def _kind(table: Table, system: str | None) -> str:
@@ -111,7 +115,10 @@ def _kind(table: Table, system: str | None) -> str:
     if "text" in table and "post" not in table and "response" not in table:
         return "dialogues" if "dialogue" in table else "sentences"
     if "post" not in table and "response" not in table:
-        table.require("text" if "dialogue" in table else "post")
+        raise UserError(
+            f"{table.name} has the columns {listed(table.columns)}. It needs post and response, or "
+            "dialogue and text, or text and emotion; rename yours, or map each with --column FIELD=HEADER."
+        )
     table.require("post")
     if "response" in table and not any(table.get("system")) and not any(table.get("reference")):
         table.columns["reference"] = table.columns.pop("response")

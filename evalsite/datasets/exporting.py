@@ -2,10 +2,13 @@ from collections import Counter
 from typing import Annotated, Literal
 
 from evalsite.actions.options import Option
-from evalsite.datasets.layouts import REFERENCE_COLUMNS, as_columns, context_cell
+from evalsite.datasets.fields import REFERENCE_COLUMNS
+from evalsite.datasets.layouts import context_cell
+from evalsite.datasets.list_cells import as_columns
 from evalsite.datasets.stored import stored_responses
 from evalsite.errors import UserError
 from evalsite.models import Conversation, Dataset, Post, Response, Sentence
+from evalsite.tables.reading import without_cycle_collection
 from evalsite.tables.table import Table
 from evalsite.wording import listed
 
@@ -31,9 +34,9 @@ def export(
             f"{dataset} has no {part or 'rows'}; export its {listed(parts, 'or') or 'rows after an import'}."
         )
     part = part or parts[0]
-    columns = {"responses": _responses, "dialogues": _dialogues, "pairs": _pairs, "sentences": _sentences}[
-        part
-    ](dataset)
+    readers = {"responses": _responses, "dialogues": _dialogues, "pairs": _pairs, "sentences": _sentences}
+    with without_cycle_collection():
+        columns = readers[part](dataset)
     filled = {header: cells for header, cells in columns.items() if header in _ALWAYS_WRITTEN or any(cells)}
     return Table(f"{dataset}-{part}", filled)
 
@@ -48,7 +51,7 @@ def _responses(dataset: Dataset) -> dict[str, list[str]]:
     indices = [index for system in systems for index in system.post_indices]
 
     def of_posts(cells: list[str]) -> list[str]:
-        return [cells[index] for index in indices]
+        return list(map(cells.__getitem__, indices)) if any(cells) else [""] * len(indices)
 
     columns = {
         "id": of_posts(posts.keys),

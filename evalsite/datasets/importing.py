@@ -1,10 +1,12 @@
+import hashlib
 from pathlib import Path
 from typing import Annotated, Literal
 
 from evalsite import progress
 from evalsite.actions.options import Columns, Encoding, Option, Outcome, Sheet
 from evalsite.datasets.batches import new_batch
-from evalsite.datasets.contents import Content, Reading, files_in, label_meanings, read_content
+from evalsite.datasets.contents import Content, files_in, read_content
+from evalsite.datasets.corpora.reading import Reading, label_meanings
 from evalsite.datasets.corpus_rows import store_dialogues, store_pairs, store_sentences
 from evalsite.datasets.response_rows import store_responses
 from evalsite.home import lock
@@ -50,7 +52,8 @@ def import_files(
 ) -> Outcome:
     """Create or extend a dataset. If any row is refused, nothing is stored.
 
-    Responses need the columns post and response, and may have system, emotion and reference.
+    Responses need a post column, and either a column for each system or response and system.
+    Emotion and reference are optional.
     Dialogues need dialogue and text. Labelled sentences need text and emotion.
     """
     check_name(name)
@@ -60,7 +63,7 @@ def import_files(
         for path in files_in(files):
             progress.report(f"Reading {path.name}")
             contents.append(read_content(path, reading))
-        with lock("import"):
+        with lock(f"import-{hashlib.sha256(name.encode()).hexdigest()[:16]}"):
             dataset, _ = Dataset.including_unfinished.get_or_create(name=name)
             before = dataset.counts
             repeated = _store(dataset, contents)

@@ -44,3 +44,16 @@ def _are_tokens(lists: Sequence[Sequence[str]]) -> bool:
         return False
     mostly_ascii = 2 * sum(map(str.isascii, texts)) > len(texts)
     return mostly_ascii or sum(map(len, texts)) <= _LONGEST_MEAN_WORD * len(texts)
+
+
+def unpacked(cells: list[str]) -> list[list[str]]:
+    """A JSON record may hold its references as one list."""
+    if not any(cell.startswith("[") for cell in cells):
+        return [cells]
+    check_references(lists := list(map(texts_in, cells)))
+    return as_columns(lists)
+
+
+def as_columns(lists: Sequence[Sequence[str]]) -> list[list[str]]:
+    width = max(map(len, lists), default=0)
+    return [[texts[index] if index < len(texts) else "" for texts in lists] for index in range(width)]

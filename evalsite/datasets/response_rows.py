@@ -1,5 +1,6 @@
 """Storing systems' responses from a file."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -11,8 +12,11 @@ from evalsite.datasets.matching import Known, match_posts
 from evalsite.datasets.shared_posts import spaced
 from evalsite.errors import UserError
 from evalsite.models import Batch, Post, Response, Run
+from evalsite.systems import Status
 from evalsite.tables.table import Table
 from evalsite.wording import counted, quoted
+
+_STATUSES = (Status.EMPTY, Status.REFUSED, Status.CUT_OFF)
 
 
 def store_responses(batch: Batch, content: Content) -> None:
@@ -20,8 +24,11 @@ def store_responses(batch: Batch, content: Content) -> None:
     table, posts = content.table, content.responses.posts
     matches = match_posts(batch.dataset, table.name, posts, by_id="id" in table)
     post_ids = _store_new_posts(batch, posts, matches, "" if "id" in table else key_prefix(batch))
+    statuses = _statuses(table)
     for name, responses in content.responses.systems.items():
-        _store_system(batch, name, table, responses, post_ids)
+        _store_system(
+            batch, name, table, responses, post_ids, statuses.get(name) or [""] * len(responses.texts)
+        )
     gained = list(_with_more_references(posts, matches))
     batch.when_ready.append(
         partial(
@@ -32,6 +39,15 @@ def store_responses(batch: Batch, content: Content) -> None:
     new = matches.count(None)
     if 0 < new < len(matches):
         content.notes.append(f"{counted(new, 'post')} of {table.name} matched none that the dataset had.")
+
+
+def _statuses(table: Table) -> dict[str, list[str]]:
+    """By system. An export marks the responses of a hosted system that were refused, empty or cut off."""
+    by_system = defaultdict(list)
+    if "system" in table and "status" in table:
+        for name, status in zip(system_names(table), table["status"], strict=True):
+            by_system[name].append(status if status in _STATUSES else "")
+    return by_system
 
 
 def _with_more_references(posts: Posts, matches: list[Known | None]) -> Iterator[Post]:
@@ -87,7 +103,12 @@ def _run_named(batch: Batch, name: str) -> Run:
 
 
 def _store_system(
-    batch: Batch, name: str, table: Table, responses: SystemResponses, post_ids: list[int]
+    batch: Batch,
+    name: str,
+    table: Table,
+    responses: SystemResponses,
+    post_ids: list[int],
+    statuses: list[str],
 ) -> None:
     """A file may repeat responses that are stored, as a sheet that has grown does, but not change them."""
     run = _run_named(batch, name)
@@ -98,11 +119,12 @@ def _store_system(
             map(post_ids.__getitem__, responses.post_indices),
             responses.emotions,
             responses.texts,
+            statuses,
             strict=True,
         )
     )
     if earlier:
-        for index, (post, emotion, text) in enumerate(rows):
+        for index, (post, emotion, text, _) in enumerate(rows):
             if earlier.get((post, emotion), text) != text:
                 own_rows = [row for row, system in enumerate(system_names(table)) if system == name]
                 raise table.refusal(
@@ -113,7 +135,7 @@ def _store_system(
         rows = [row for row in rows if row[:2] not in earlier]
     bulk.insert(
         Response,
-        ("batch", "run", "post", "emotion", "text"),
+        ("batch", "run", "post", "emotion", "text", "status"),
         ((batch.pk, run.pk, *row) for row in tracked(f"Storing the responses of {run.name}", rows)),
     )
     batch.when_ready.append(

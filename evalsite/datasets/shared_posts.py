@@ -1,9 +1,13 @@
-"""Sheets that people keep by hand do not repeat a post exactly on each system's row. This finds it anyway."""
+"""Which rows of a table answer the same post. Sheets kept by hand do not repeat it exactly on each row."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import count
+from operator import ne
 
+from evalsite.datasets.fields import REFERENCE_COLUMNS
 from evalsite.tables.table import Table
-from evalsite.wording import counted
+from evalsite.wording import counted, quoted
 
 Cells = tuple[str, ...]
 
@@ -12,12 +16,75 @@ def spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def share_posts(table: Table, references: list[str], names: list[str], emotions: list[str]) -> list[str]:
-    """Rewrites the table so that the rows of one post agree. Returns notes on what had to be assumed."""
-    systems = len(set(names))
+def find_posts(table: Table, names: list[str], emotions: list[str]) -> tuple[list[int], list[int], list[str]]:
+    """The index of each row's post, the first row of each post, and notes on what had to be assumed.
+
+    `names` and `emotions` are each row's system and intended emotion.
+    """
+    references = [column for column in REFERENCE_COLUMNS if column in table]
+    columns = ["id", "context", "post", *references]
+    firsts = _first_rows(_rows(table, columns))
+    systems, notes = len(set(names)), []
+    if (
+        systems > 1
+        and "post" in table
+        and len(set(firsts)) * systems != len(set(zip(firsts, names, strict=True)))
+    ):
+        notes = _make_rows_agree(table, references, names, emotions)
+        firsts = _first_rows(_rows(table, columns))
+    if "id" in table:
+        keys = list(map(str.strip, table["id"]))
+        firsts = _first_rows(keys)
+        _check_ids(table, keys, firsts, names, emotions)
+    else:
+        firsts = _with_repeats_apart(firsts, names, emotions)
+    indices = dict(zip(dict.fromkeys(firsts), count(), strict=False))
+    return list(map(indices.__getitem__, firsts)), list(indices), notes
+
+
+def _first_rows(identities: Iterable[Hashable]) -> list[int]:
+    """For each row, the first that is like it."""
+    firsts: dict[Hashable, int] = {}
+    return list(map(firsts.setdefault, identities, count()))
+
+
+def _with_repeats_apart(firsts: list[int], names: list[str], emotions: list[str]) -> list[int]:
+    """Test sets repeat posts. A system's second answer to one belongs to its second occurrence."""
+    if len(set(zip(firsts, names, emotions, strict=True))) == len(firsts):
+        return firsts
+    seen: Counter[Hashable] = Counter()
+    identities = []
+    for answer in zip(firsts, names, emotions, strict=True):
+        identities.append((answer[0], seen[answer]))
+        seen[answer] += 1
+    return _first_rows(identities)
+
+
+def _check_ids(
+    table: Table, keys: list[str], firsts: list[int], names: list[str], emotions: list[str]
+) -> None:
+    if "" in keys:
+        raise table.refusal(keys.index(""), "the id is empty; give the post one, or remove the id column.")
+    for column in filter(table.__contains__, ("context", "post", *REFERENCE_COLUMNS)):
+        if any(differs := list(map(ne, table[column], map(table[column].__getitem__, firsts)))):
+            row = differs.index(True)
+            raise table.refusal(
+                row,
+                f"id {quoted(keys[row])} has another post or reference in row "
+                f"{table.row_number(firsts[row])}; give each post its own id, or remove the id column.",
+            )
+    earlier = _first_rows(zip(firsts, names, emotions, strict=True))
+    if any(repeats := list(map(ne, earlier, count()))):
+        row = repeats.index(True)
+        raise table.refusal(
+            row,
+            f"this system already answered id {quoted(keys[row])} in row {table.row_number(earlier[row])}; "
+            "remove one of the two rows.",
+        )
+
+
+def _make_rows_agree(table: Table, references: list[str], names: list[str], emotions: list[str]) -> list[str]:
     said = [column for column in ("context", "post") if column in table]
-    if systems < 2 or "post" not in table or _all_answered(table, ["id", *said, *references], names):
-        return []
     notes = []
     if "id" in table and _numbers_rows(table, said, names):
         del table.columns["id"]
@@ -35,11 +102,6 @@ def share_posts(table: Table, references: list[str], names: list[str], emotions:
 
 def _rows(table: Table, columns: list[str]) -> list[Cells]:
     return list(zip(*(table[column] for column in columns if column in table), strict=True))
-
-
-def _all_answered(table: Table, columns: list[str], names: list[str]) -> bool:
-    posts = _rows(table, columns)
-    return len(set(posts)) * len(set(names)) == len(set(zip(posts, names, strict=True)))
 
 
 def _numbers_rows(table: Table, said: list[str], names: list[str]) -> bool:

@@ -25,7 +25,8 @@ def ensure_splits(dataset: Dataset) -> None:
     posts = Post.objects.filter(dataset=dataset).order_by("pk")
     sentences = Sentence.objects.filter(dataset=dataset).order_by("pk")
     conversations = Conversation.objects.filter(dataset=dataset, system="")
-    if not (posts.filter(split="").exists() or sentences.filter(split="").exists()):
+    # The counts are saved last, so work that was cut short is taken up again.
+    if "" not in dataset.counts["pairs"] and "" not in dataset.counts["labelled"]:
         return
     with changing(dataset):
         groups, known = _groups(posts, Coalesce(NullIf("dialogue", Value("", TextField())), "text"))

@@ -1,11 +1,18 @@
 """A dataset's runs: reading their responses, and storing a new one."""
 
+import json
 from collections.abc import Iterable, Sequence
+from itertools import compress
+from sys import intern
 from typing import Any
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from evalsite import bulk
 from evalsite.datasets.batches import new_batch
-from evalsite.datasets.layouts import Posts, Responses, SystemResponses, as_columns, context_cell
+from evalsite.datasets.layouts import Posts, Responses, SystemResponses, context_cell
+from evalsite.datasets.list_cells import as_columns
 from evalsite.errors import UserError
 from evalsite.models import Dataset, Post, Response, Run, TrainedModel
 from evalsite.models.datasets import HUMAN
@@ -28,27 +35,19 @@ def stored_responses(dataset: Dataset, names: Sequence[str] | None = None) -> Re
     """The runs' responses and the posts that they answer. `human` adds those posts' references."""
     runs = runs_named(dataset, names)
     answered = Response.objects.filter(run__in=runs or runs_named(dataset, None)).values("post")
-    fields = (
-        "pk",
-        "key",
-        "text",
-        "context",
-        "reference",
-        "other_references",
-        "emotion",
-        "predicted_emotion",
-        "split",
-    )
+    rows = Post.objects.filter(pk__in=answered).order_by("pk")
+    lists = (Cast("context", TextField()), Cast("other_references", TextField()))
+    fields = ("pk", "key", "text", "reference", "emotion", "predicted_emotion", "split", *lists)
     with without_cycle_collection():
-        rows = list(Post.objects.filter(pk__in=answered).order_by("pk").values_list(*fields))
-        ids, keys, texts, contexts, firsts, others, given, predicted, splits = (
-            [row[index] for row in rows] for index in range(len(fields))
+        ids, keys, texts, firsts, given, predicted, splits, contexts, others = bulk.columns(
+            rows.values_list(*fields)
         )
+        more = as_columns(list(map(json.loads, others))) if set(others) != {"[]"} else []
         posts = Posts(
             keys=keys,
             texts=texts,
-            contexts=[context_cell(turns) if turns else "" for turns in contexts],
-            references=[firsts, *as_columns(others)] if any(firsts) else [],
+            contexts=["" if turns == "[]" else context_cell(json.loads(turns)) for turns in contexts],
+            references=[firsts, *more] if any(firsts) else [],
             emotions=[label or guess for label, guess in zip(given, predicted, strict=True)],
             splits=splits,
         )
@@ -61,10 +60,13 @@ def stored_responses(dataset: Dataset, names: Sequence[str] | None = None) -> Re
 
 def _responses_of(run: Run, index_of: dict[int, int]) -> SystemResponses:
     stored = Response.objects.filter(run=run).order_by("pk").values_list("post", "emotion", "text")
+    posts, emotions, texts = bulk.columns(stored)
     # An import that ended since the posts were read may have added to the run.
-    rows = [row for row in stored if row[0] in index_of]
+    known = list(map(index_of.__contains__, posts))
     return SystemResponses(
-        [index_of[row[0]] for row in rows], [row[1] for row in rows], [row[2] for row in rows]
+        list(map(index_of.__getitem__, compress(posts, known))),
+        list(map(intern, compress(emotions, known))),
+        list(compress(texts, known)),
     )
 
 

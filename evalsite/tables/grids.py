@@ -3,7 +3,8 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, islice
+from itertools import count, islice
+from operator import itemgetter
 
 from evalsite.errors import UserError
 from evalsite.tables import limits
@@ -17,7 +18,8 @@ CHUNK_ROWS = 2_000
 
 def table_of_grid(name: str, grid: Iterable[list[str]], headers: Headers, height: int = 0) -> Table:
     """Drops a title, empty rows, empty columns and repeats of the header. `height` bounds the rows."""
-    filled = ((number, row) for number, row in zip(count(1), grid) if "".join(row).strip())
+    rows = iter(grid)
+    filled = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
     top = [(number, _within_width(name, row)) for number, row in islice(filled, HEADER_SEARCH_ROWS)]
     if not top:
         raise UserError(f"{name} is empty; give a file with a header row and some rows below it.")
@@ -26,12 +28,27 @@ def table_of_grid(name: str, grid: Iterable[list[str]], headers: Headers, height
     limits.check_shape(name, height - 1, len(header))
     columns: Grid = [[] for _ in header]
     numbers = array("i")
-    body = _squared(name, chain(top[start + 1 :], filled), header)
-    while chunk := list(islice(body, CHUNK_ROWS)):
-        numbers.extend(number for number, _ in chunk)
-        for column, cells in zip(columns, zip(*(row for _, row in chunk), strict=True), strict=True):
+
+    def add(chunk_numbers: Iterable[int], chunk: Grid) -> None:
+        if not _are_plain(chunk, header):
+            kept = dict(_squared(name, zip(chunk_numbers, chunk, strict=True), header))
+            chunk_numbers, chunk = kept, list(kept.values())
+        numbers.extend(chunk_numbers)
+        for column, cells in zip(columns, zip(*chunk, strict=True), strict=False):
             extend_column(column, cells)
+
+    add([number for number, _ in top[start + 1 :]], [row for _, row in top[start + 1 :]])
+    done = top[-1][0]
+    while chunk := list(islice(rows, CHUNK_ROWS)):
+        add(range(done + 1, (done := done + len(chunk)) + 1), chunk)
     return named_table(name, header, columns, headers, numbers)
+
+
+def _are_plain(rows: Grid, header: list[str]) -> bool:
+    """Whether no row needs a look of its own, found without a Python step for each."""
+    if set(map(len, rows)) != {len(header)} or header in rows:
+        return False
+    return all(map(str.strip, map(itemgetter(0), rows))) or all(map(str.strip, map("".join, rows)))
 
 
 def _within_width(name: str, row: list[str]) -> list[str]:
@@ -53,7 +70,7 @@ def _squared(
                     "put quotes around any text that holds the separator."
                 )
             row = row[:width] + [""] * (width - len(row))
-        if row != header or width == 1:
+        if (row != header or width == 1) and "".join(row).strip():
             yield number, row
 
 

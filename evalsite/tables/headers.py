@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from evalsite.errors import UserError
@@ -18,6 +19,21 @@ def spelling(header: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold()) or header.strip()
 
 
+def is_form_stamp(header: str) -> bool:
+    """The first column of a Google Forms export."""
+    return spelling(header) in ("timestamp", "时间戳记", "タイムスタンプ")
+
+
+def numbered_repeats(names: Sequence[str]) -> list[str]:
+    """A form asks one question on each of its pages: `Fluency [1]`, `Fluency [2]`."""
+    times, seen = Counter(filter(None, names)), Counter[str]()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} [{seen[name]}]" if times[name] > 1 else name)
+    return numbered
+
+
 class Headers:
     def __init__(self, fields: Fields, renames: Iterable[str] | None = None) -> None:
         self.mapped: dict[str, str] = {}
@@ -28,15 +44,15 @@ class Headers:
             field, _, header = (part.strip() for part in rename.partition("="))
             if not field or not header:
                 raise UserError(f"--column takes FIELD=HEADER, such as response=Reply, not {quoted(rename)}.")
-            self.mapped[self._field(field) or field] = header
+            self.mapped[self.field(field) or field] = header
         self._chosen = {spelling(header): field for field, header in self.mapped.items()}
 
-    def _field(self, header: str) -> str | None:
+    def field(self, header: str) -> str | None:
         return self._fields.get(spelling(header)) or self._synonyms.get(spelling(header))
 
     def known_count(self, cells: Sequence[str]) -> int:
         short = (cell for cell in cells if len(cell) < 100)
-        return len({self._chosen.get(spelling(cell)) or self._field(cell) for cell in short} - {None})
+        return len({self._chosen.get(spelling(cell)) or self.field(cell) for cell in short} - {None})
 
     def find(self, rows: Sequence[Sequence[str]]) -> int:
         """The header's index. A title above it fills fewer cells, even if it names a field."""
@@ -50,6 +66,8 @@ class Headers:
     def names(self, file_name: str, cells: Sequence[str]) -> list[str]:
         """A known header becomes its field. One that the user chose comes first, a synonym last."""
         names = [" ".join(cell.split()) for cell in cells]
+        if is_form_stamp(names[0]):
+            names = numbered_repeats(names)
         self._check_mapped(file_name, names)
         placed: dict[int, str] = {}
         for meanings in (self._chosen, self._fields, self._synonyms):

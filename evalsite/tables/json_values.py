@@ -8,7 +8,8 @@ from typing import IO, Any
 
 from evalsite.errors import UserError
 from evalsite.tables import limits
-from evalsite.tables.text import PIECE, Text
+from evalsite.tables.sources import PIECE
+from evalsite.tables.text import Text
 
 _SPACE = re.compile(r"\s*")
 _AFTER_ITEM = re.compile(r"\s*([,\]])\s*")

@@ -1,16 +1,18 @@
 """The one reader of tables. Known headers come back under their field's name, and others as typed."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from evalsite.tables.delimited import delimited_rows, read_delimited
 from evalsite.tables.headers import Fields, Headers
 from evalsite.tables.records import read_json, table_of_data
+from evalsite.tables.sources import Source
 from evalsite.tables.table import Table
-from evalsite.tables.text import Source, Text, plain_name
+from evalsite.tables.text import Text, plain_name
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT_READERS = {
@@ -52,9 +54,13 @@ def read_grid(path: Path, fields: Fields, encoding: str | None = None) -> Iterab
     return delimited_rows(Text.of(path, encoding), Headers(fields))
 
 
-def table_from(data: Any, fields: Fields, renames: Iterable[str] | None = None) -> Table:
-    """From a DataFrame, a list of dicts or a dict of lists."""
-    return table_of_data("the data", data, Headers(fields, renames))
+def table_from(data: Any, fields: Fields, columns: Mapping[str, str] | None = None) -> Table:
+    """From what a Python caller holds: a DataFrame, a list of dicts, a dict of lists or a file's path."""
+    renames = [f"{field}={header}" for field, header in (columns or {}).items()]
+    if isinstance(data, str | PathLike):
+        return read_table(Path(data).expanduser(), fields, renames=renames)
+    with without_cycle_collection():
+        return table_of_data("the data", data, Headers(fields, renames))
 
 
 @contextmanager

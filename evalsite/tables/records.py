@@ -13,8 +13,9 @@ from evalsite.tables import limits
 from evalsite.tables.grids import Grid, check_cells, extend_column, named_table
 from evalsite.tables.headers import Headers
 from evalsite.tables.json_values import json_values, too_deep
+from evalsite.tables.sources import PIECE
 from evalsite.tables.table import Table
-from evalsite.tables.text import PIECE, Text
+from evalsite.tables.text import Text
 from evalsite.wording import listed
 
 _CHUNK_RECORDS = 500
@@ -51,7 +52,7 @@ def read_json(text: Text, headers: Headers) -> Table:
     first = list(islice(values, 2))
     if len(first) == 1 and not text.start(PIECE).lstrip().startswith("["):
         return table_of_data(text.name, first[0][1], headers)
-    return _table_of_records(text.name, chain(first, values), headers)
+    return table_of_records(text.name, chain(first, values), headers)
 
 
 def table_of_data(name: str, data: Any, headers: Headers) -> Table:
@@ -60,24 +61,24 @@ def table_of_data(name: str, data: Any, headers: Headers) -> Table:
         frame = data.astype(object).where(data.notna(), None)
         return _table_of_columns(name, list(frame.columns), frame.to_numpy().T.tolist(), headers)
     if not isinstance(data, Mapping):
-        return _table_of_records(
+        return table_of_records(
             name, enumerate(data if isinstance(data, list | tuple) else [data], 1), headers
         )
     wrapped = [value for value in data.values() if isinstance(value, list) and _are_records(value)]
     # In a lone record, a list of records is one cell, such as its earlier turns.
     if len(wrapped) == 1 and headers.known_count([key for key in data if isinstance(key, str)]) < 2:
-        return _table_of_records(name, enumerate(wrapped[0], 1), headers)
+        return table_of_records(name, enumerate(wrapped[0], 1), headers)
     if data and all(hasattr(value, "__len__") and not isinstance(value, str) for value in data.values()):
         columns = [list(value.values() if isinstance(value, Mapping) else value) for value in data.values()]
         return _table_of_columns(name, list(data), columns, headers)
-    return _table_of_records(name, [(1, data)], headers)
+    return table_of_records(name, [(1, data)], headers)
 
 
 def _are_records(values: Sequence[object]) -> bool:
     return bool(values) and isinstance(values[0], Mapping)
 
 
-def _table_of_records(name: str, records: Iterable[tuple[int, Any]], headers: Headers) -> Table:
+def table_of_records(name: str, records: Iterable[tuple[int, Any]], headers: Headers) -> Table:
     """From each record with its row number."""
     columns: dict[object, list[str]] = {}
     numbers, rest = array("i"), iter(records)

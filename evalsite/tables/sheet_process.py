@@ -36,7 +36,7 @@ def main() -> int:
 
 
 def _print_rows(workbook: CalamineWorkbook, title: str) -> None:
-    sheet = workbook.get_sheet_by_name(title)
+    sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     if (last_row + 1) * (last_column + 1) > limits.MAX_SHEET_CELLS:
         raise MemoryError

@@ -1,3 +1,4 @@
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -34,6 +35,12 @@ class Table:
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         return zip(*self.columns.values(), strict=True)
+
+    def drop_row(self, index: int) -> None:
+        numbers = array("i", self.row_numbers or range(1, len(self) + 1))
+        for cells in (numbers, *self.columns.values()):
+            del cells[index]
+        self.row_numbers = numbers
 
     def require(self, *fields: str) -> None:
         if missing := [field for field in fields if field not in self]:

@@ -1,13 +1,9 @@
 """From a file to its text. A file is surveyed in pieces first, so one past a limit costs little memory."""
 
 import codecs
-import gzip
 import io
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -15,12 +11,11 @@ import chardet
 
 from evalsite.errors import UserError
 from evalsite.tables import limits
+from evalsite.tables.sources import Source
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
-PIECE = 1 << 20
-_EVIDENCE_PIECES = 4
+_SAMPLE_PIECES = 4
 _OPENING_BYTES = 8_192
-_ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
 def plain_name(path: Path) -> Path:
@@ -28,60 +23,12 @@ def plain_name(path: Path) -> Path:
     return Path(path.name.lower().removesuffix(".gz"))
 
 
-class Source:
-    """A file's bytes, unpacked if it is gzipped. They can be read again, even from a pipe."""
-
-    def __init__(self, name: str, opener: Callable[[], IO[bytes]]) -> None:
-        self.name, self._opener = name, opener
-
-    @classmethod
-    def of(cls, path: Path) -> "Source":
-        source = cls(path.name, lambda: path.open("rb"))
-        with source._explained():
-            limits.check_size(path.name, path.stat().st_size)
-            if path.is_file():
-                return source
-            with path.open("rb") as pipe:
-                content = b"".join(_pieces(path.name, pipe, limits.check_size))
-        return cls(path.name, partial(io.BytesIO, content))
-
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        with self._explained(), self._opener() as file:
-            zipped = file.read(2) == b"\x1f\x8b"
-            file.seek(0)
-            yield gzip.GzipFile(fileobj=file) if zipped else file  # type: ignore[misc]
-
-    def pieces(self, check: Callable[[str, int], None] = limits.check_size) -> Iterator[bytes]:
-        with self.open() as file:
-            yield from _pieces(self.name, file, check)
-
-    def whole(self) -> bytes:
-        return b"".join(self.pieces(limits.check_whole_size))
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise UserError(f"{self.name} is not a whole gzip file; copy or compress it again.") from error
-        except OSError as error:
-            raise UserError(f"Cannot read {self.name} ({error.strerror}); check the name.") from error
-
-
-def _pieces(name: str, file: IO[bytes], check: Callable[[str, int], None]) -> Iterator[bytes]:
-    size = 0
-    while piece := file.read(PIECE):
-        check(name, size := size + len(piece))
-        yield piece
-
-
 class Text:
     """A source that is known to decode, to hold no NUL and to have no more lines than a table may."""
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
         self.source, self.name = source, source.name
-        self.encoding = encoding or _detected(_evidence(source))
+        self.encoding = encoding or _detected(_sample(source))
         self.line_ends = 0
         self._overlong_line = 0
         self._survey()
@@ -151,27 +98,24 @@ class Text:
             ) from error
 
 
-def _evidence(source: Source) -> bytes:
-    """The start, and what is not ASCII: a file's first accent may come after a million plain rows."""
+def _sample(source: Source) -> bytes:
+    """All of a small file. A large one is not held in memory: only its start, and what is not ASCII."""
     kept: list[bytes] = []
     line_ends = 0
     for piece in source.pieces():
         line_ends += piece.count(b"\n")
         if not (kept and piece.isascii()):
             kept.append(piece)
-        if len(kept) == _EVIDENCE_PIECES or line_ends > limits.MAX_ROWS:
+        if len(kept) == _SAMPLE_PIECES or line_ends > limits.MAX_ROWS:
             break
     return b"".join(kept)
 
 
 def _detected(content: bytes) -> str:
-    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) or 1)["encoding"]
-    if found == "Windows-1252":
-        # One damaged byte must be refused with its row, and not garble the rest of a UTF-8 file.
-        sound = content.decode(errors="ignore")
-        if len(sound) - len(sound.encode("ascii", "ignore")) > len(content) - len(sound.encode()):
-            return "utf-8"
-    return found or "utf-8"
+    found = chardet.detect(
+        content, include_encodings=ENCODINGS, max_bytes=len(content) or 1, no_match_encoding="utf-8"
+    )
+    return found["encoding"] or "utf-8"  # It names none for binary data, which the survey then refuses.
 
 
 def opening(path: Path, encoding: str | None = None) -> str:
@@ -184,24 +128,6 @@ def opening(path: Path, encoding: str | None = None) -> str:
         return content.decode(encoding or _detected(content), "replace").lstrip("\ufeff \r\n")
     except (LookupError, UnicodeError):
         return ""
-
-
-def open_archive(name: str, content: bytes) -> zipfile.ZipFile:
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
-    except _ARCHIVE_ERRORS as error:
-        raise UserError(f"{name} is damaged, or is not what its ending says; save it again.") from error
-    limits.check_size(name, sum(member.file_size for member in archive.infolist()))
-    return archive
-
-
-def member_source(name: str, archive: zipfile.ZipFile, member: str) -> Source:
-    limits.check_whole_size(name, archive.getinfo(member).file_size)
-    try:
-        with archive.open(member) as file:
-            return Source(name, partial(io.BytesIO, file.read(limits.MAX_WHOLE_BYTES)))
-    except _ARCHIVE_ERRORS as error:
-        raise UserError(f"{name} is damaged or encrypted; download it again.") from error
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

@@ -10,8 +10,8 @@ from evalsite.tables import limits
 from evalsite.tables.grids import Grid, check_cells, table_of_grid
 from evalsite.tables.headers import HEADER_SEARCH_ROWS, Headers, spelling
 from evalsite.tables.sheet_process import DAMAGED
+from evalsite.tables.sources import open_archive
 from evalsite.tables.table import Table
-from evalsite.tables.text import open_archive
 from evalsite.wording import listed, quoted
 
 

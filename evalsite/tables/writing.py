@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 from evalsite.errors import UserError
 from evalsite.tables.table import Table
@@ -16,9 +17,10 @@ _SHEET_CELL_LENGTH = 32_767
 
 
 def delimited_bytes(rows: Rows, separator: str = ",") -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue().encode()
+    with io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline="") as text:
+        csv.writer(text, delimiter=separator).writerows(rows)
+        text.flush()
+        return content.getvalue()
 
 
 def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
@@ -49,8 +51,7 @@ def _check_fits_sheet(number: int, row: Sequence[object]) -> None:
 
 
 def _with_header(table: Table) -> Rows:
-    yield list(table.columns)
-    yield from table.rows()
+    return chain([list(table.columns)], table.rows())
 
 
 def _json_records(table: Table) -> list[str]:

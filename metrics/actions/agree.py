@@ -13,6 +13,10 @@ Questions = Annotated[
     list[str] | None,
     Option("The columns that hold answers. By default, all with numbers or choices.", advanced=True),
 ]
+Key = Annotated[
+    Path | None,
+    Option("For a blind study: a table with each item's id, then its system, post and emotion."),
+]
 PreferenceCodes = Annotated[
     list[str] | None,
     Option("The answers that mean system_a, system_b and a tie, such as 1,2,0.", advanced=True),
@@ -24,17 +28,27 @@ def agree(
         Path,
         Option(
             "Judgments: item, rater and a column for each question, or a column for each rater. "
-            "Add system and post to compare systems.",
+            "Add system and post to compare systems. "
+            "Or an export of Label Studio, Potato, MTurk, Qualtrics or Google Forms.",
             positional=True,
+            label="Judgments",
         ),
     ],
+    key: Key = None,
     questions: Questions = None,
     raters: Annotated[
-        list[str] | None, Option("In a sheet with a column for each rater, those columns.", advanced=True)
+        list[str] | None,
+        Option(
+            "In a sheet with a column for each rater, those columns.", label="Raters' columns", advanced=True
+        ),
     ] = None,
     order: Annotated[
         list[str] | None,
-        Option("A scale's words from lowest to highest, such as bad,ok,good.", advanced=True),
+        Option(
+            "A scale's words from lowest to highest, such as bad,ok,good.",
+            label="Order of the answers",
+            advanced=True,
+        ),
     ] = None,
     preference_codes: PreferenceCodes = None,
     duplicates: Annotated[
@@ -47,6 +61,7 @@ def agree(
         Literal["post", "annotator"] | None,
         Option(
             "What the tests count. By default posts, or annotators when there are under six posts.",
+            label="Tests count",
             advanced=True,
         ),
     ] = None,
@@ -56,5 +71,7 @@ def agree(
 ) -> Report:
     progress.report("Reading judgments")
     table = read_table(file, FIELDS, renames=columns, encoding=encoding, sheet=sheet)
-    reading = Reading(questions, raters, order, preference_codes, duplicates, by)
+    reading = Reading(
+        questions, raters, order, preference_codes, duplicates, by, key and read_table(key, FIELDS)
+    )
     return report_on(read_judgments(table, reading), f"Judgments in {file.name}")

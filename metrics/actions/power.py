@@ -4,7 +4,7 @@ from typing import Annotated
 from evalsite.actions.options import Columns, Encoding, Option, Sheet
 from evalsite.reports.structure import Report
 from evalsite.tables.reading import read_table
-from metrics.actions.agree import PreferenceCodes, Questions
+from metrics.actions.agree import Key, PreferenceCodes, Questions
 from metrics.human.reading.assembly import Reading, read_judgments
 from metrics.human.reading.columns import FIELDS
 from metrics.human.reading.pairs import MOST_SYSTEMS
@@ -31,6 +31,7 @@ def power(
             maximum=MOST_SYSTEMS,
         ),
     ] = None,
+    key: Key = None,
     questions: Questions = None,
     preference_codes: PreferenceCodes = None,
     columns: Columns = None,
@@ -40,5 +41,5 @@ def power(
     from metrics.human.power_report import power_report
 
     table = read_table(file, FIELDS, renames=columns, encoding=encoding, sheet=sheet)
-    read = read_judgments(table, Reading(questions, preference_codes=preference_codes))
-    return power_report(read, difference, power, systems)
+    reading = Reading(questions, preference_codes=preference_codes, key=key and read_table(key, FIELDS))
+    return power_report(read_judgments(table, reading), difference, power, systems)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from evalsite import progress
 from evalsite.actions.options import Columns, Encoding, Option, Sheet
-from evalsite.datasets.layouts import FIELDS
+from evalsite.datasets.fields import FIELDS
 from evalsite.errors import UserError
 from evalsite.home import open_home
 from evalsite.reports.structure import Report
@@ -63,7 +63,12 @@ def score(
     ] = None,
     reference: Annotated[
         list[Path] | None,
-        Option("One reference on each line. Repeat it for more.", flags=("--reference", "-r"), advanced=True),
+        Option(
+            "One reference on each line. Repeat it for more.",
+            flags=("--reference", "-r"),
+            label="Reference files",
+            advanced=True,
+        ),
     ] = None,
     emotion: Annotated[
         Path | str | None,
@@ -73,6 +78,7 @@ def score(
         str | None,
         Option(
             "The classifier that steered the systems, for the circular emotion-a.",
+            label="Guide classifier",
             choices=lambda: _offered("classifier"),
             advanced=True,
         ),

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from evalsite.datasets.layouts import FIELDS, SPLIT_NAMES, as_columns
-from evalsite.datasets.list_cells import check_references
+from evalsite.datasets.fields import FIELDS, SPLIT_NAMES
+from evalsite.datasets.list_cells import as_columns, check_references
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
 from evalsite.language import LANGUAGE_NAMES, Language
 from evalsite.reports.structure import Report
-from evalsite.tables.reading import read_table, table_from, without_cycle_collection
+from evalsite.tables.reading import table_from, without_cycle_collection
 from evalsite.tables.records import cell_text
 from evalsite.wording import counted, listed
 from metrics.automatic.files import list_source, system_names, table_source
@@ -77,9 +77,12 @@ def score(
                 raise UserError(
                     "A table holds its own references, posts and emotions; add them to it as columns."
                 )
-            source = _table(
-                responses, [f"{field}={header}" for field, header in (columns or {}).items()], _names(ratings)
+            name = (
+                system_names([Path(responses)])[0]
+                if isinstance(responses, str | os.PathLike)
+                else LONE_SYSTEM
             )
+            source = table_source(table_from(responses, FIELDS, columns), name, _names(ratings))
         else:
             source = _lists(responses, references, posts, emotions)
         source.keep_systems(_names(systems))
@@ -102,13 +105,6 @@ def _is_table(data: Any) -> bool:
         return bool({"post", "response", "reference"} & set(data))
     records = isinstance(data, list | tuple) and bool(data) and isinstance(data[0], Mapping)
     return records or isinstance(data, str | os.PathLike) or hasattr(data, "columns")
-
-
-def _table(data: Any, renames: list[str], ratings: Sequence[str] | None) -> Source:
-    if isinstance(data, str | os.PathLike):
-        path = Path(data).expanduser()
-        return table_source(read_table(path, FIELDS, renames=renames), system_names([path])[0], ratings)
-    return table_source(table_from(data, FIELDS, renames), LONE_SYSTEM, ratings)
 
 
 def _lists(

@@ -51,7 +51,7 @@ HOW_TO_SUPPLY = {
     "references": "references; add a reference column, or give --reference FILE",
     "vectors": "word vectors; give --vectors FILE (GloVe, word2vec or fastText)",
     "emotions": "intended emotions; add an emotion column, or give --emotion",
-    "judge": "a classifier; give --classifier NAME, one made by `evalsite train classifier`",
+    "judge": "a classifier; train one, and give --classifier NAME",
     "guide": "the classifier that steered a system; give --guide NAME",
     "lexicon": "a lexicon; give --lexicon FILE, with the columns word and emotion, or a stored one's name",
     "budget": "a second system, or --token-budget N",

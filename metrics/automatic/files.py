@@ -7,6 +7,7 @@ from pathlib import Path
 from evalsite.datasets.layouts import UNNAMED, Posts, Responses, SystemResponses, read_responses
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
+from evalsite.tables.margins import drop_margins
 from evalsite.tables.table import Table
 from evalsite.tables.text import read_lines
 from evalsite.wording import counted, listed
@@ -16,12 +17,13 @@ from metrics.automatic.source import Source, seen_pairs
 
 def table_source(table: Table, lone_name: str, rating_columns: Sequence[str] | None = None) -> Source:
     """`lone_name` is for the responses of a table without a `system` column."""
+    margins = drop_margins(table)
     responses = read_responses(table)
     ratings = ratings_in(table, rating_columns, lone_name)
     responses.systems = {
         lone_name if name == UNNAMED else name: own for name, own in responses.systems.items()
     }
-    source = Source(table.name, responses, _counts(responses), ratings, warnings=responses.notes)
+    source = Source(table.name, responses, _counts(responses), ratings, warnings=margins + responses.notes)
     posts = responses.posts
     if posts.references and "train" in posts.splits and set(posts.splits) != {"train"}:
         pairs = zip(posts.texts, posts.references[0], posts.splits, strict=True)

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalsite.datasets.layouts import FIELDS, system_names
+from evalsite.datasets.fields import FIELDS
+from evalsite.datasets.layouts import system_names
 from evalsite.errors import UserError
 from evalsite.tables.headers import spelling
 from evalsite.tables.table import Table

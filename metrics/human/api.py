@@ -1,12 +1,10 @@
 """Judgments in a notebook."""
 
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from evalsite.reports.structure import Report
-from evalsite.tables.reading import read_table, table_from
+from evalsite.tables.reading import table_from
 from metrics.human.judgments import Unit
 from metrics.human.reading.assembly import Reading, read_judgments
 from metrics.human.reading.columns import FIELDS
@@ -17,6 +15,7 @@ from metrics.human.report import report_on
 def agree(
     judgments: Any,
     *,
+    key: Any = None,
     questions: Sequence[str] | None = None,
     raters: Sequence[str] | None = None,
     order: Sequence[str] | None = None,
@@ -27,14 +26,10 @@ def agree(
 ) -> Report:
     """Agreement, means and tests for a DataFrame, a list of dicts, a dict of lists or a file's path.
 
-    The options are those of `evalsite agree`. `columns` maps a field, such as `rater`, to your header.
+    The options are those of `evalsite agree`. `key` is a table in any of the same forms, and `columns` maps a
+    field, such as `rater`, to your header.
     """
-    renames = [f"{field}={header}" for field, header in (columns or {}).items()]
-    if isinstance(judgments, str | PathLike):
-        table = read_table(Path(judgments), FIELDS, renames=renames)
-    else:
-        table = table_from(judgments, FIELDS, renames)
     codes = [str(code) for code in preference_codes or ()]
-    return report_on(
-        read_judgments(table, Reading(questions, raters, order, codes, duplicates, by)), "Judgments"
-    )
+    key = None if key is None else table_from(key, FIELDS)
+    reading = Reading(questions, raters, order, codes, duplicates, by, key)
+    return report_on(read_judgments(table_from(judgments, FIELDS, columns), reading), "Judgments")

@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 
 from evalsite.datasets.corpora.reading import Reading
 from evalsite.errors import UserError
+from evalsite.tables.sources import Source, member_source, open_archive
 from evalsite.tables.table import Table
-from evalsite.tables.text import Source, Text, member_source, open_archive, read_lines
+from evalsite.tables.text import Text, read_lines
 from evalsite.wording import counted, listed, quoted
 
 _NAMES = ("neutral", "anger", "disgust", "fear", "joy", "sadness", "surprise")

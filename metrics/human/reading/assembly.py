@@ -8,6 +8,7 @@ import numpy as np
 
 from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
+from evalsite.tables.margins import drop_margins
 from evalsite.tables.table import Table
 from evalsite.wording import listed
 from metrics.human.coding import Floats, Ints, code_count, combined, compact, constant_within
@@ -18,6 +19,7 @@ from metrics.human.reading.columns import Sheet
 from metrics.human.reading.pairs import Systems, read_preference, read_sides
 from metrics.human.reading.questions import find_questions, free_emotion_answers, named_columns
 from metrics.human.sign_test import FEWEST_DECISIVE
+from metrics.human.tools.recognition import converted
 
 ADAPTIVE = "adaptive"
 """How the `design` column starts in the export of such a study."""
@@ -33,6 +35,7 @@ class Reading:
     preference_codes: Sequence[str] | None = None
     duplicates: rows.Keep | None = None
     by: Unit | None = None
+    key: Table | None = None
 
 
 @dataclass(frozen=True)
@@ -66,10 +69,12 @@ def read_judgments(table: Table, reading: Reading) -> Read:
 
 
 def _one_row_a_judgment(table: Table, reading: Reading) -> Sheet:
+    margins = drop_margins(table)
+    table, notes = converted(table, reading.key)
     sheet = Sheet.of(table)
+    sheet.warnings += margins + notes
     if not sheet.headers:
         raise UserError(f"{table.name} has no judgments yet; collect some first.")
-    layouts.drop_summary_row(sheet)
     wide = "rater" not in table
     if reading.raters and not wide:
         raise UserError(

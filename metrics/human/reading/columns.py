@@ -36,6 +36,13 @@ _OTHER_NAMES = {
 }
 FIELDS = {name: [*filter(None, others.split("|"))] for name, others in _OTHER_NAMES.items()}
 
+ABOUT_ITEMS = (
+    *("system", "system_a", "system_b", "left", "right"),
+    *("post", "post_id", "emotion", "response", "response_a", "response_b"),
+)
+INPUT = "Input."
+"""Starts the header of what another tool showed to its raters."""
+
 _NAMES = ("item", "rater", "post", "post_id", "judgment")
 """In these, a full-width digit is the same as a plain one."""
 ID_HEADERS = ("id", "idx", "index", "no", "#", "row", "编号", "序号")
@@ -48,7 +55,9 @@ _NEVER_QUESTIONS = re.compile(
 def may_be_question(header: str) -> bool:
     name = spelling(header)
     is_id = name in ID_HEADERS or re.search(r"[ _.]id$", header, re.IGNORECASE)
-    return header not in FIELDS and not is_id and not _NEVER_QUESTIONS.fullmatch(name)
+    return not (header in FIELDS or is_id or header.startswith(INPUT)) and not _NEVER_QUESTIONS.fullmatch(
+        name
+    )
 
 
 @dataclass

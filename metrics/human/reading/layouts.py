@@ -20,15 +20,6 @@ _QUESTION_WORDS = re.compile(
     r"content|emotionfit|fluency|coherence|relevance|overall|quality|score|rating|label|answer|value"
     r"|preference|choice|winner|q\d+"
 )
-_SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average", "合计", "合計", "平均"}
-
-
-def drop_summary_row(sheet: Sheet) -> None:
-    """A last row of totals or means."""
-    first = sheet.headers[0]
-    if spelling(sheet.table[first][-1]) in _SUMMARIES and not sheet.table.get("rater")[-1].strip():
-        sheet.warnings.append(f"Row {sheet.row_number(-1)} sums up the others, and is left out.")
-        sheet.keep(np.arange(len(sheet) - 1))
 
 
 def name_items(sheet: Sheet, *, wide: bool) -> None:

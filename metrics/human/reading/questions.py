@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evalsite.emotions import emotion_name
 from evalsite.errors import UserError
 from evalsite.tables.headers import spelling
 from evalsite.wording import listed, quoted
@@ -31,7 +32,7 @@ def free_emotion_answers(sheet: Sheet) -> None:
     """`emotion` is the response's. Where it holds the raters' answers instead, it is renamed."""
     if "emotion" not in sheet:
         return
-    column = sheet["emotion"]
+    column = sheet["emotion"].relabelled(emotion_name)
     items = combined(*(sheet[header].codes for header in ("item", "system", "system_a", "system_b")))
     by_rater = combined(items, sheet["rater"].codes)
     raters_differ = not constant_within(items, column.codes) and constant_within(by_rater, column.codes)

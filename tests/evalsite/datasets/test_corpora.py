@@ -8,7 +8,8 @@ from collections import Counter
 
 import pytest
 
-from evalsite.datasets.contents import Reading, files_in, label_meanings, read_content
+from evalsite.datasets.contents import files_in, read_content
+from evalsite.datasets.corpora.reading import Reading, label_meanings
 from evalsite.errors import UserError
 
 

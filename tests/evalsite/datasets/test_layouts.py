@@ -2,8 +2,9 @@
 
 import pytest
 
+from evalsite.datasets.fields import FIELDS
 from evalsite.datasets.importing import import_files
-from evalsite.datasets.layouts import FIELDS, context_turns, read_responses
+from evalsite.datasets.layouts import context_turns, read_responses
 from evalsite.errors import UserError
 from evalsite.models import Post
 from evalsite.tables.reading import table_from
@@ -17,7 +18,7 @@ def read(sheet):
 
 
 def of_records(records):
-    return read_responses(table_from(records, FIELDS, []))
+    return read_responses(table_from(records, FIELDS))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,7 @@ def of_records(records):
         (TIDY.replace("Hello,B", ",B").replace("See you,B", ",B"), 0),
         (TIDY.replace("Hi,Hello,B", ",,B").replace("Bye,See you,B", ",,B"), 1),
         ("id," + ";".join(f"{n}," * bool(n) + row for n, row in enumerate(TIDY.split(";"))), 1),
-        ("post,gold response,A,B,Annotator,Source;Hi,Hello,a1,b1,x,web;Bye,See you,a2,b2,y,web", 0),
+        ("post,gold response,A,B,Annotator,Source;Hi,Hello,a1,b1,x,web;Bye,See you,a2,b2,y,web", 1),
     ],
     ids=["trailing space", "double space", "reference once", "merged cells", "row ids", "wide with remarks"],
 )

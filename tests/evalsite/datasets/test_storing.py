@@ -48,6 +48,11 @@ def test_what_is_exported_imports_to_the_same(add, suffix):
     assert export("copy").columns == exported
 
 
+def test_an_export_keeps_the_marks_of_refused_responses(add):
+    add("a.csv", responses("a", ["Hi", "", "So"]) | {"status": ["", "refused", "checked"]})
+    assert export("d")["status"] == ["", "refused", ""]
+
+
 def test_a_second_system_joins_the_same_posts(add):
     add("a.csv", responses("a", ["one", "two"]))
     assert add("b.csv", responses("b", ["uno", "dos"])) == "Imported 2 responses into d."

@@ -16,7 +16,8 @@ MEGABYTE = 1 << 20
 READ_IN_120_MB = """
 import pathlib, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (120 << 20, 120 << 20))
-from evalsite.datasets.contents import Reading, read_content
+from evalsite.datasets.contents import read_content
+from evalsite.datasets.corpora.reading import Reading
 from evalsite.errors import UserError
 for name in sys.argv[1:]:
     try:

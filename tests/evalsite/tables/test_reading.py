@@ -1,11 +1,13 @@
 import os
 import threading
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import xlsxwriter
 
 from evalsite.errors import UserError
+from evalsite.tables.margins import drop_margins
 from evalsite.tables.reading import read_table, table_from
 from evalsite.tables.text import read_lines
 
@@ -92,9 +94,39 @@ def test_the_first_accent_may_come_after_megabytes_of_ascii(read):
     assert read("post,response\n" + f"{'a' * 6_000},b\n" * 1_000 + "é,月\n")["response"][-1] == "月"
 
 
-def test_one_damaged_byte_is_refused_and_does_not_garble_the_rest(read):
+def test_a_file_that_fits_no_encoding_is_refused_with_its_row(read):
     with pytest.raises(UserError, match="row 22: this is not utf-8 text"):
-        read(("post,response\n" + "I’m here,café\n" * 20).encode() + b"caf\xe9,no\n")
+        read(("post,response\n" + "“I’m here”,月亮和海都好美\n" * 20).encode() + b"caf\xe9,no\n")
+
+
+def test_untidy_rows_far_down_are_mended_and_keep_their_numbers(read):
+    table = read("post,response\n" + "a,b\n" * 2_500 + "\n , \npost,response\nc\n,d\n")
+    assert list(table.rows())[-3:] == [("a", "b"), ("c", ""), ("", "d")]
+    assert list(table.row_numbers[-3:]) == [2_501, 2_505, 2_506]
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "dropped"),
+    [
+        ("(id),(text),1-5\n", "", [2]),
+        (",,[0 to 100]\n", "", [2]),
+        ("", "Total,2,\n", [4]),
+        ("", ",Mean,2.5\nSD,,#DIV/0!\n", [5, 4]),
+        ("(sighs),(laughs),\n", "3,Total,what?\n", []),
+        ("0,text,1\n", "Total,,\n", []),
+    ],
+)
+def test_rows_of_units_and_totals_are_left_out_with_a_note(read, above, below, dropped):
+    table = read(f"no,post,score\n{above}1,Hi,2\n2,Bye,3\n{below}")
+    rows = len(table)
+    assert [int(note.split()[1]) for note in drop_margins(table)] == dropped
+    assert len(table) == len(table.row_numbers) == rows - len(dropped)
+
+
+@pytest.mark.parametrize("name", ["sheet.xls", "sheet.ods"])
+def test_older_and_open_workbooks(name):
+    table = read_table(Path(__file__).with_name(name), FIELDS)
+    assert table.columns == {"post": ["How many?", "月亮", "Sum?"], "response": ["3", "007", "=1+1"]}
 
 
 def test_unquoted_tabs_keep_their_quotes_and_their_rows(read):
