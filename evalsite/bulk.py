@@ -1,8 +1,9 @@
-"""Writing millions of rows without making anybody wait."""
+"""Reading and writing millions of rows without making anybody wait."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection, models
@@ -18,6 +19,15 @@ _PAUSE = 0.004
 """SQLite's waiting writers poll for the lock. Without a gap between chunks they never find it free."""
 
 
+def columns(rows: "models.QuerySet[Any, Any]") -> list[list[Any]]:
+    """Of a `values_list`, as the database gives them: converting each row takes as long as the query."""
+    statement, parameters = rows.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        found = cursor.fetchall()
+        return [list(map(itemgetter(index), found)) for index in range(len(cursor.description))]
+
+
 def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Rows of plain values, with the id for a foreign key. Fields that are left out get their default."""
     given = [_field(model, name) for name in fields]
@@ -27,8 +37,8 @@ def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequ
     target = f"{connection.ops.quote_name(model._meta.db_table)} ({', '.join(names)})"
 
     def as_stored(chunk: Rows) -> Rows:
-        columns = map(_as_stored, given, zip(*chunk, strict=True))
-        return list(zip(*columns, *([default] * len(chunk) for default in defaults), strict=True))
+        values = map(_as_stored, given, zip(*chunk, strict=True))
+        return list(zip(*values, *([default] * len(chunk) for default in defaults), strict=True))
 
     write = _copy if connection.vendor == "postgresql" else _insert_values
     size = min(_CHUNK_ROWS, _SQLITE_PARAMETERS // len(names))

@@ -1,22 +1,20 @@
 """Which posts a page shows. A search looks at a bounded number of them, and says where to go on."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import fmean
+from pkgutil import resolve_name
 
 import numpy as np
-from django.core.cache import cache
 from django.db.models import Q, QuerySet
 
+from evalsite.actions.registry import registered
 from evalsite.models import Dataset, Response, Run
-from metrics.automatic.datasets import ratings_of
 from metrics.browse.kept_scores import kept_scores
 
 PAGE = 20
 DISAGREEMENT = "disagreement"
 _LOOKS = (PAGE + 1, 200, 2_000)
 """How many posts a search looks at, step by step, until it has a page."""
-_MANY_RATINGS, _CACHE_SECONDS = 2_000, 60
 
 
 @dataclass(frozen=True)
@@ -75,37 +73,23 @@ def _matching(search: Search, candidates: list[int]) -> set[int]:
 
 def _ranked(search: Search) -> np.ndarray:
     """The ids of the posts that have a score, by the mean over their responses."""
-    if search.order == DISAGREEMENT:
-        parts = [_disagreement(search.dataset).get(run.name) for run in search.runs]
-    else:
-        parts = [kept_scores(run, search.order.lstrip("-")) for run in search.runs]
-    posts, values = [np.empty(0, np.int64)], [np.empty(0)]
-    for own_posts, emotions, own_values in filter(None, parts):
-        chosen = (emotions == search.emotion) | (emotions == "") if search.emotion else slice(None)
-        posts.append(own_posts[chosen])
-        values.append(own_values[chosen])
-    ids = np.concatenate(posts)
+    parts = _disagreement(search) if search.order == DISAGREEMENT else _scores(search)
+    ids, values = map(np.concatenate, zip((np.empty(0, np.int64), np.empty(0)), *parts, strict=True))
     lowest = ids.min() if len(ids) else 0
-    counts, sums = np.bincount(ids - lowest), np.bincount(ids - lowest, np.concatenate(values))
+    counts, sums = np.bincount(ids - lowest), np.bincount(ids - lowest, values)
     scored = np.flatnonzero(counts)
     sign = -1 if search.order == DISAGREEMENT or search.order.startswith("-") else 1
     return scored[np.argsort(sign * sums[scored] / counts[scored])] + lowest
 
 
-def _disagreement(dataset: Dataset) -> dict[str, tuple[np.ndarray, ...]]:
-    """For each system: the post, the emotion and the raters' mean distance from their mean, per question."""
-    key = f"disagreement-{dataset.pk}"
-    if cached := cache.get(key):
-        return cached
-    answers = defaultdict(list)
-    for post, system, emotion, question, value in ratings_of(dataset):
-        answers[system, post, emotion, question].append(value)
-    rows = defaultdict(list)
-    for (system, post, emotion, _), values in answers.items():
-        if len(values) > 1:
-            mean = fmean(values)
-            rows[system].append((post, emotion, fmean([abs(value - mean) for value in values])))
-    found = {system: tuple(map(np.array, zip(*own, strict=True))) for system, own in rows.items()}
-    if len(answers) > _MANY_RATINGS:
-        cache.set(key, found, _CACHE_SECONDS)
-    return found
+def _scores(search: Search) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    for run in search.runs:
+        posts, emotions, values = kept_scores(run, search.order.lstrip("-"))
+        chosen = (emotions == search.emotion) | (emotions == "") if search.emotion else slice(None)
+        yield posts[chosen], values[chosen]
+
+
+def _disagreement(search: Search) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """From whichever apps collect judgments."""
+    for target in registered("DISAGREEMENT_SOURCES"):
+        yield from resolve_name(target)(search.dataset, {run.name for run in search.runs}, search.emotion)
