@@ -97,7 +97,7 @@ class Study(Named):
 
 
 class CrowdLink(models.Model):
-    """The one open link of a study, for a crowd platform."""
+    """The one open link of a study. Without a `parameter` it is a class's, whose members give a name."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="crowd")
     token = models.CharField(max_length=32, unique=True, default=new_token)

@@ -1,6 +1,7 @@
 """Which posts a study shows, and in what order."""
 
 import secrets
+from collections.abc import Callable
 from random import Random
 from typing import Literal, cast
 
@@ -77,15 +78,12 @@ def _offer(study: Study, protocol: Protocol) -> Offer:
 
 
 def _draw(study: Study, protocol: Protocol, offer: Offer, count: int | None) -> list[Round]:
-    posts = offer.posts
     if any(question.needs_emotion for question in protocol.questions):
-        posts = [
-            with_emotion for rounds in posts if (with_emotion := [each for each in rounds if each.emotion])
-        ]
-        if len(posts) < len(offer.posts):
-            offer.notes.append(
-                f"{counted(len(offer.posts) - len(posts), 'post')} had no emotion, and stayed out."
-            )
+        _keep(offer, lambda each: bool(each.emotion), "had no emotion")
+    # An identical pair is a tie, which says something only about a preference.
+    if protocol.is_pair and all(question.type != "preference" for question in protocol.questions):
+        _keep(offer, lambda each: each.has_different_sides, "had the same text from every system")
+    posts = offer.posts
     random = Random(study.details["seed"] + study.rounds)
     if study.plan:
         from annotate.adaptive.drawing import drawn_posts
@@ -103,6 +101,15 @@ def _draw(study: Study, protocol: Protocol, offer: Offer, count: int | None) -> 
     if not rounds[0].key:
         add_contexts(rounds)
     return rounds
+
+
+def _keep(offer: Offer, fits: Callable[[Round], bool], fault: str) -> None:
+    posts = [fitting for rounds in offer.posts if (fitting := list(filter(fits, rounds)))]
+    if not posts:
+        raise UserError(f"Each post {fault}, which leaves nothing to ask; choose other --systems.")
+    if len(posts) < len(offer.posts):
+        offer.notes.append(f"{counted(len(offer.posts) - len(posts), 'post')} {fault}, and stayed out.")
+    offer.posts = posts
 
 
 def _as_shown(study: Study, rounds: list[Round]) -> list[Round]:

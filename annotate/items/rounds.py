@@ -19,6 +19,10 @@ class Round:
     sides: dict[str, Side]
     """By system, in the study's order."""
 
+    @property
+    def has_different_sides(self) -> bool:
+        return len(_distinct(self)) > 1
+
 
 class Draft(NamedTuple):
     round: Round

@@ -42,7 +42,7 @@ def serving(
 ) -> Iterator[Supervisor]:
     """Prints the way in once the server answers."""
     address = _free_address(host, port)
-    name = socket.gethostname() if address.is_unspecified else f"[{host}]" if ":" in host else host
+    name = _address_on_network() if address.is_unspecified else f"[{host}]" if ":" in host else host
     remember_site_url(f"http://{name}:{port}")
     hosts = [*settings.ALLOWED_HOSTS, name] if address.is_loopback or settings.PUBLIC_URL else ["*"]
     web = ("evalsite.services.web", str(address), str(port), str(processes or min(4, os.cpu_count() or 1)))
@@ -64,6 +64,15 @@ def _free_address(host: str, port: int) -> ipaddress.IPv4Address | ipaddress.IPv
         raise UserError(
             f"Cannot listen on {host}:{port} ({cause}); choose another --port or --host."
         ) from error
+
+
+def _address_on_network() -> str:
+    """For links. Phones on the same Wi-Fi cannot look up this machine's name."""
+    with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+        # This only asks the system for a route: nothing is sent, and the address is nobody's.
+        probe.connect(("192.0.2.1", 9))
+        return str(probe.getsockname()[0])
+    return socket.gethostname()
 
 
 def _wait_until_healthy(supervisor: Supervisor, host: str, port: int) -> bool:
