@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from evalsite import bulk, progress
 from evalsite.datasets.contents import Content
-from evalsite.datasets.layouts import REFERENCE_COLUMNS, context_turns
+from evalsite.datasets.fields import REFERENCE_COLUMNS
+from evalsite.datasets.layouts import context_turns
 from evalsite.models import Batch, Conversation, Post, Sentence
 from evalsite.tables.table import Table
 
