@@ -19,6 +19,7 @@ ACTIONS = [
     _job("create", "actions.create:create", "Create a blind study and open it.", "Create a study"),
     _study("plan", "adaptive.plan:plan", "Compare three designs' cost and power.", "Plan a study"),
     _study("invite", "actions.invite:invite", "Print one personal link a line.", "Invite annotators"),
+    _study("class", "actions.invite:classroom", "Print one link for a class.", "Make a class's QR code"),
     _study("crowd", "actions.invite:crowd", "Print one open link for a crowd.", "Set up the crowd link"),
     _query("report", "actions.results:report", "Report means, tests and agreement.", "Report on a study"),
     _query("export", "actions.results:export", "Write a row for each judgment.", "Export judgments"),
@@ -38,3 +39,5 @@ ACTIONS = [
 ]
 
 RATING_SOURCES = ["annotate.results.ratings:response_ratings"]
+DISAGREEMENT_SOURCES = ["annotate.results.disagreement:disagreement"]
+HOME_PANELS = ["annotate.researcher.views:home_panel"]

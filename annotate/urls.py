@@ -1,9 +1,9 @@
 from django.urls import path, re_path
 
-from annotate.adaptive import views as adaptive
-from annotate.annotator.crowd import join
+from annotate.annotator.joining import join
+from annotate.annotator.projector import projector
 from annotate.annotator.views import annotate
-from annotate.researcher import views
+from annotate.researcher import designs, views
 from annotate.researcher.builder import builder
 from annotate.researcher.preview import preview
 
@@ -13,11 +13,12 @@ urlpatterns = [
     path("studies/", views.studies, name="studies"),
     path("studies/<name>/", views.study, name="study"),
     path("studies/<name>/annotators/", views.annotators, name="study-annotators"),
+    path("studies/<name>/class/", projector, name="study-projector"),
     path("studies/<name>/remarks/", views.remarks, name="study-remarks"),
     path("studies/<name>/report/", views.report, name="study-report"),
     path("studies/<name>/export/", views.export, name="study-export"),
     path("studies/<name>/preview/", preview, name="study-preview"),
-    path("studies/<name>/comparisons/", adaptive.comparisons, name="study-comparisons"),
-    path("planner/", adaptive.planner, name="study-planner"),
+    path("studies/<name>/comparisons/", designs.comparisons, name="study-comparisons"),
+    path("planner/", designs.planner, name="study-planner"),
     path("protocols/", builder, name="builder"),
 ]

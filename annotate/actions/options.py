@@ -21,3 +21,7 @@ def base_of_links(base_url: str | None) -> str:
     if not base_url.startswith(("http://", "https://")) or " " in base_url or not urlsplit(base_url).netloc:
         raise UserError("--base-url takes an address such as https://lab.example.org.")
     return base_url.rstrip("/")
+
+
+def is_only_local(base: str) -> bool:
+    return urlsplit(base).hostname in ("127.0.0.1", "localhost", "::1")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from annotate.actions.create import judgment_count, summary
 from annotate.actions.options import StudyName
+from annotate.adaptive.options import CLOSED_ITSELF
 from annotate.assignment.slots import count_surplus, locked, release, set_wanted
 from annotate.items.building import BUILDING, add_posts, clone_study, discard
 from annotate.models import Item, Study
@@ -40,7 +41,8 @@ def close(name: StudyName) -> Outcome:
 
 def _set_state(study: Study, state: str, words: str) -> Outcome:
     study.state = state
-    study.save(update_fields=["state"])
+    study.plan.pop(CLOSED_ITSELF, None)
+    study.save(update_fields=["state", "plan"])
     return Outcome(f"{study} {words}", study.get_absolute_url())
 
 
@@ -81,7 +83,8 @@ def top_up(
 
 
 def delete(
-    name: StudyName, confirm: Annotated[str, Option("The study's name again. Its judgments go for good.")]
+    name: StudyName,
+    confirm: Annotated[str, Option("Its judgments go for good.", label="Its name, to confirm")],
 ) -> Outcome:
     """Delete a study with its annotators and judgments."""
     study = Study.named(name)

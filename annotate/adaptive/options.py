@@ -11,6 +11,7 @@ DEFAULT_MARGIN = 0.1
 DEFAULT_POWER = 0.8
 MOST_COMPARISONS = 200
 MOST_POSTS = 10_000
+CLOSED_ITSELF = "closed_itself"
 
 Margin = Annotated[
     float | None,
@@ -18,6 +19,7 @@ Margin = Annotated[
         "The smallest difference that matters, as a share of the scale: by default 0.1. "
         "For a preference, 0.1 is 55% against 45%.",
         flags=("--margin", "--difference"),
+        label="Difference that matters",
         minimum=0.01,
         maximum=0.5,
     ),
@@ -26,6 +28,11 @@ Margin = Annotated[
 
 def is_adaptive(study: Study) -> bool:
     return bool(study.plan.get("design") == ADAPTIVE)
+
+
+def closed_itself(study: Study) -> bool:
+    """By its stopping rule, so a changed answer may open it again. What a researcher closes stays closed."""
+    return CLOSED_ITSELF in study.plan
 
 
 def chosen_plan(*, lean: bool, adaptive: bool, margin: float | None, judgments: str | None) -> dict[str, Any]:
@@ -47,7 +54,6 @@ def described(study: Study) -> str:
     if not is_adaptive(study):
         return "It is lean: one emotion a post, and a second judgment for a tenth of the posts."
     return (
-        f"It is adaptive, with a margin of {100 * study.plan['margin']:g}% "
-        "of the scale, and closes itself. A "
-        "tenth of the posts get a second judgment, so invite two annotators or more."
+        f"It is adaptive, with a margin of {100 * study.plan['margin']:g}% of the scale, and closes itself. "
+        "A tenth of the posts get a second judgment, so invite two annotators or more."
     )

@@ -6,29 +6,29 @@ from annotate.adaptive.allocation import judgments_wanted
 from annotate.adaptive.layout import Layout
 from annotate.adaptive.looks import catching_up, is_finished, store, stored
 from annotate.adaptive.models import Look
-from annotate.assignment.slots import Status, release, set_wanted
-from annotate.models import Annotator, Item, Judgment, Study
+from annotate.adaptive.options import CLOSED_ITSELF, closed_itself
+from annotate.assignment.slots import Status, count_surplus, release, set_wanted
+from annotate.models import Annotator, Item, Judgment, Study, in_batches
 from metrics.human.sequential import Sequence
-
-_IDS_AT_ONCE = 10_000
 
 
 def steer(study: Study) -> None:
     """Before a hand is dealt, so that nobody is given what is settled."""
-    _follow_evidence(study, Layout.of(study), replayed=False)
+    _follow_evidence(study, replayed=False)
 
 
 def replay(study: Study, first_round: int) -> None:
     """After answers from this round on have changed. A study that had closed itself may open again."""
-    layout = Layout.of(study)
-    had_finished = is_finished(stored(study, layout))
+    if closed_itself(study):
+        # If the evidence still holds, it closes again in this transaction.
+        _set_closed(study, False)
+        count_surplus(study)
     forgotten, _ = Look.objects.filter(study=study, position__gte=first_round).delete()
-    sequence = _follow_evidence(study, layout, replayed=bool(forgotten))
-    if had_finished and not is_finished(sequence) and study.state == Study.State.CLOSED:
-        _set_state(study, Study.State.OPEN)
+    _follow_evidence(study, replayed=bool(forgotten))
 
 
-def _follow_evidence(study: Study, layout: Layout, *, replayed: bool) -> Sequence:
+def _follow_evidence(study: Study, *, replayed: bool) -> None:
+    layout = Layout.of(study)
     sequence = stored(study, layout)
     start, in_play, stuck = sequence.position, sequence.in_play, False
     for window, taken in catching_up(study, layout, sequence):
@@ -39,8 +39,7 @@ def _follow_evidence(study: Study, layout: Layout, *, replayed: bool) -> Sequenc
         _offer_what_is_needed(study, layout, sequence, start)
     if study.state == Study.State.OPEN and is_finished(sequence) and not _awaits_agreement(study, sequence):
         release(study, study.annotators.all())
-        _set_state(study, Study.State.CLOSED)
-    return sequence
+        _set_closed(study, True)
 
 
 def _offer_what_is_needed(study: Study, layout: Layout, sequence: Sequence, after: int) -> None:
@@ -56,8 +55,8 @@ def _offer_what_is_needed(study: Study, layout: Layout, sequence: Sequence, afte
         elif needed and not wanted and round_number > sequence.position and round_number not in started:
             changes[judgments_wanted(round_number)].append(pk)
     for wanted, ids in changes.items():
-        for start in range(0, len(ids), _IDS_AT_ONCE):
-            set_wanted(study, Item.objects.filter(pk__in=ids[start : start + _IDS_AT_ONCE]), wanted)
+        for some in in_batches(ids):
+            set_wanted(study, Item.objects.filter(pk__in=some), wanted)
 
 
 def _awaits_agreement(study: Study, sequence: Sequence) -> bool:
@@ -73,6 +72,10 @@ def _awaits_agreement(study: Study, sequence: Sequence) -> bool:
     return given.count() < 1.5 * doubled.count()
 
 
-def _set_state(study: Study, state: str) -> None:
-    study.state = state
-    study.save(update_fields=["state"])
+def _set_closed(study: Study, closed: bool) -> None:
+    study.state = Study.State.CLOSED if closed else Study.State.OPEN
+    if closed:
+        study.plan[CLOSED_ITSELF] = True
+    else:
+        del study.plan[CLOSED_ITSELF]
+    study.save(update_fields=["state", "plan"])

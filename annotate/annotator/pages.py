@@ -8,9 +8,11 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from annotate.adaptive.options import closed_itself
 from annotate.annotator.phrases import phrases
 from annotate.annotator.screens import Screen
 from annotate.assignment.dealing import held_by_others
+from annotate.assignment.visits import may_rate
 from annotate.models import Annotator, CrowdLink, Study
 from annotate.protocols.text import LANGUAGES
 
@@ -59,7 +61,7 @@ def ending(annotator: Annotator, screen: Screen, status: int = 200, notice: str 
     """For one who has nothing to rate, for now or for good."""
     study, reason = annotator.study, _why_nothing(annotator)
     code = {}
-    if annotator.from_crowd and (link := CrowdLink.objects.filter(study=study).first()):
+    if annotator.from_crowd and (link := CrowdLink.objects.filter(study=study).exclude(parameter="").first()):
         if reason == "screened_out":
             code = {"label": screen.say["screen_out_code"], "value": link.screen_out_code}
         elif annotator.answered and reason != "paused":
@@ -72,9 +74,13 @@ def ending(annotator: Annotator, screen: Screen, status: int = 200, notice: str 
         reason=reason,
         ending=screen.say["endings"][reason],
         code=code,
-        path=annotator.get_absolute_url(),
-        can_revise=annotator.answered and reason in ("finished", "waiting") and not annotator.excluded,
+        may_change=reason in ("waiting", "paused", "draft"),
+        can_revise=annotator.answered and may_revise(annotator),
     )
+
+
+def may_revise(annotator: Annotator) -> bool:
+    return may_rate(annotator) or (closed_itself(annotator.study) and not annotator.excluded)
 
 
 def _why_nothing(annotator: Annotator) -> str:

@@ -1,5 +1,6 @@
 """Items and questions as HTML. Only an item's text comes in here, so no system's name can go out."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -7,7 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from django.template.loader import render_to_string
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.annotator.phrases import phrases
@@ -16,6 +17,10 @@ from annotate.models import Study, parsed_protocol
 from annotate.protocols.questions import EMOTION_MARK, MAX_ANSWER_LENGTH, TIE, Question
 from annotate.protocols.schema import KnownItem, Protocol, Side
 from annotate.protocols.text import LANGUAGES, Text, in_language, language_of
+
+_ARM = r"[^\s()（）。、\u3041-\u30cd\u30cf-\u30fa\u3400-\u9fff]{0,3}"
+_FACE = re.compile(rf"({_ARM}[(（]{{1,4}}[^\s()（）]{{2,10}}[)）]{{1,4}}{_ARM})")
+"""An emoticon such as ヽ(｀Д´)ノ: a few marks in brackets, and beside them any that are not kana or kanji."""
 
 
 @dataclass(frozen=True)
@@ -74,14 +79,14 @@ class Screen:
         return format_html('<input type="hidden" name="judgment" value="{}">{}{}', key, shown, questions)
 
     def shown(self, context: Sequence[str], emotion: str, sides: Sequence[Side]) -> SafeString:
-        context = context if self.protocol.shows_post else ()
+        context = list(map(_unbroken, context)) if self.protocol.shows_post else ()
         return self._render(
             "shown",
             lang=self.content_language,
             earlier=context[:-1],
             post=context[-1:],
             emotion=self._emotion(emotion) if self.protocol.shows_emotion else "",
-            sides=zip(self._side_names, sides, strict=True),
+            sides=zip(self._side_names, map(_side_html, sides), strict=True),
             of_conversations=self.protocol.of_conversations,
             differing=_differing_turns(sides) if self.protocol.mark_differences else (),
         )
@@ -145,6 +150,21 @@ class Screen:
         return render_to_string(
             f"annotate/rate/{part}.html", context | {"say": self.say, "language": self.language}
         )
+
+
+def _side_html(side: Side) -> Side:
+    return (
+        _unbroken(side) if isinstance(side, str) else [[speaker, _unbroken(text)] for speaker, text in side]
+    )
+
+
+def _unbroken(text: str) -> str:
+    """A browser would end a line in the middle of an emoticon."""
+    if "(" not in text and "（" not in text:
+        return text
+    parts = _FACE.split(text)
+    pairs = zip(parts[::2], parts[1::2], strict=False)
+    return format_html_join("", '{}<span class="face">{}</span>', pairs) + escape(parts[-1])
 
 
 def _differing_turns(sides: Sequence[Side]) -> list[int]:

@@ -1,11 +1,9 @@
 import re
-from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
 
 from annotate.annotator.views import annotate
-
-Handler = Callable[[HttpRequest], HttpResponseBase]
+from evalsite.web.middleware import Handler
 
 _PERSONAL_LINK = re.compile(r"/a/([-\w]+)")
 

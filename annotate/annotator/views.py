@@ -7,14 +7,14 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotate.annotator.onboarding import onboard
-from annotate.annotator.pages import controls, ending, page, page_in, private, progress_of
+from annotate.annotator.pages import controls, ending, may_revise, page, page_in, private, progress_of
 from annotate.annotator.phrases import page_language, phrases
 from annotate.annotator.posted import Invalid, as_id, posted_answer
 from annotate.annotator.screens import Screen, screen_of
 from annotate.assignment.answering import NotAssigned
 from annotate.assignment.queries import Lease, annotator_of
 from annotate.assignment.slots import Status
-from annotate.assignment.visits import may_rate, visit
+from annotate.assignment.visits import visit
 from annotate.models import Annotator, Judgment
 
 LOOKAHEAD = 4
@@ -106,7 +106,7 @@ def _revision_page(
 
 def _earlier(request: HttpRequest, annotator: Annotator) -> Judgment | None:
     """The judgment that Back leads to. At their first, it stays there."""
-    if not may_rate(annotator):
+    if not may_revise(annotator):
         return None
     met = annotator.judgments.filter(status__in=(Status.COUNTED, Status.SURPLUS, Status.SKIPPED))
     met = met.select_related("item").order_by("-pk")

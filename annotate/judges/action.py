@@ -27,7 +27,7 @@ def judge(
     """Have a hosted system answer a study's questions. Pairs are asked in both orders.
 
     Its judgments are labelled as a model's, fill no person's slot, and stay out of the human means and
-    agreement. If it is stopped, the same command asks only for what is missing.
+    agreement. If it is stopped, starting it again asks only for what is missing.
     """
     study = Study.named(name)
     if system not in (judges := _judges()):
@@ -45,7 +45,7 @@ def judge(
     if sitting.failed:
         raise UserError(
             f"{sitting.failed:,} of {counted(judging.total, 'request')} failed ({sitting.last_failure}), and "
-            "the other judgments are stored; repeat the command to retry only those."
+            "the other judgments are stored; start it again to retry only those."
         )
     return Outcome(_summary(study, model, sitting), study.get_absolute_url())
 

@@ -1,10 +1,11 @@
 """How far a study is, and how its annotators are doing. Cheap enough for a page that refreshes itself."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Aggregate, Count, Q, QuerySet, Sum
 from django.db.models.functions import Greatest, Least
 
 from annotate.assignment.slots import Status, expiry_line
@@ -33,50 +34,69 @@ class Standing:
     checks_met: int
 
     @property
+    def is_done(self) -> bool:
+        """Nothing more is asked of them."""
+        return self.stage in ("finished", Annotator.State.DECLINED, Annotator.State.SCREENED_OUT)
+
+    @property
     def seconds_each(self) -> float | None:
         return self.annotator.seconds / self.annotator.answered if self.annotator.answered else None
 
 
 def progress_of(study: Study) -> Progress:
-    people = study.annotators.filter(kind=Annotator.Kind.HUMAN, excluded=False)
-    tally = people.aggregate(
+    return progresses_of([study])[0]
+
+
+def progresses_of(studies: Sequence[Study]) -> list[Progress]:
+    """In four queries at most, however many studies there are."""
+    people = Annotator.objects.filter(study__in=studies, kind=Annotator.Kind.HUMAN, excluded=False)
+    recent = Q(*(Q(study=study, seen__gte=expiry_line(study)) for study in studies), _connector=Q.OR)
+    tallies = _by_study(
+        people,
+        "study",
         invited=Count("pk"),
         started=Count("pk", filter=Q(answered__gt=0)),
-        rating_now=Count("pk", filter=Q(holding=True, seen__gte=expiry_line(study))),
+        rating_now=Count("pk", filter=recent & Q(holding=True)),
         eligible=Count("pk", filter=~Q(state__in=(Annotator.State.DECLINED, Annotator.State.SCREENED_OUT))),
     )
-    counted = Judgment.objects.filter(annotator__in=people.values("pk"), status=Status.COUNTED).count()
-    if study.protocol.checks:
-        counted -= sum(status == Status.COUNTED for _, _, status, _ in _check_answers(study))
-    eligible = tally.pop("eligible")
-    if study.plan:
+    counted = Judgment.objects.filter(status=Status.COUNTED)
+    answers = _by_study(counted.filter(annotator__in=people), "annotator__study", count=Count("pk"))
+    check_items = Item.objects.filter(study__in=studies, role=Item.Role.CHECK)
+    checks = _by_study(counted.filter(item__in=check_items), "item__study", count=Count("pk"))
+    slots = _by_study(
+        Item.objects.filter(study__in=[study for study in studies if study.plan], role=Item.Role.TASK),
+        "study",
+        while_open=Sum(Greatest("wanted", "taken")),
         # Second judgments that a closed study never got are not missing.
-        wanted = Least("wanted", 1) if study.state == Study.State.CLOSED else F("wanted")
-        slots = study.items.filter(role=Item.Role.TASK).aggregate(
-            all=Sum(Greatest(wanted, "taken"), default=0)
-        )
-        return Progress(counted, slots["all"], **tally)
-    return Progress(
-        counted, study.details["items"] * (eligible if study.asks_everyone else study.judgments), **tally
+        once_closed=Sum(Greatest(Least("wanted", 1), "taken")),
     )
+    progresses = []
+    for study in studies:
+        tally = tallies[study.pk]
+        if study.plan:
+            wanted = slots[study.pk]["once_closed" if study.state == Study.State.CLOSED else "while_open"]
+        else:
+            wanted = study.details["items"] * (tally["eligible"] if study.asks_everyone else study.judgments)
+        given = answers[study.pk]["count"] - checks[study.pk]["count"]
+        progresses.append(Progress(given, wanted, tally["invited"], tally["started"], tally["rating_now"]))
+    return progresses
+
+
+def _by_study(rows: QuerySet[Any], study: str, **totals: Aggregate) -> dict[int, Counter[str]]:
+    """A study without rows has totals of 0."""
+    grouped = rows.values(study).annotate(**totals)
+    return defaultdict(Counter, {row.pop(study): Counter(row) for row in grouped})
 
 
 def standings(study: Study, annotators: Sequence[Annotator]) -> list[Standing]:
-    met, passed = Counter[int](), Counter[int]()
-    for annotator_id, index, _, answers in _check_answers(study):
-        met[annotator_id] += 1
-        passed[annotator_id] += study.protocol.checks[index].accepts(answers or {})
-    return [Standing(each, _stage(study, each), passed[each.pk], met[each.pk]) for each in annotators]
-
-
-def _check_answers(study: Study) -> list[tuple[int, int, str, dict[str, str] | None]]:
-    """With the place of each check in the protocol. A skipped check has no answers, and is not passed."""
+    """A skipped attention check has no answers, and is not passed."""
     checks = dict(study.items.filter(role=Item.Role.CHECK).values_list("pk", "source"))
-    met = Judgment.objects.filter(item__in=checks, time__isnull=False)
-    rows = met.values_list("annotator", "item", "status", "answers")
-    return [
-        (annotator_id, checks[item_id], status, answers) for annotator_id, item_id, status, answers in rows
-    ]
+    answered = Judgment.objects.filter(item__in=checks, time__isnull=False)
+    met, passed = Counter[int](), Counter[int]()
+    for annotator_id, item_id, answers in answered.values_list("annotator", "item", "answers"):
+        met[annotator_id] += 1
+        passed[annotator_id] += study.protocol.checks[checks[item_id]].accepts(answers or {})
+    return [Standing(each, _stage(study, each), passed[each.pk], met[each.pk]) for each in annotators]
 
 
 def _stage(study: Study, annotator: Annotator) -> str:

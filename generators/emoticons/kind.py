@@ -4,9 +4,9 @@ from evalsite.errors import UserError
 from evalsite.language import LANGUAGE_NAMES
 from evalsite.models import Dataset, TrainedModel
 from evalsite.wording import counted, listed
-from generators.descriptions import read_description, write_description
 from generators.stored import load_system, stored_system
 from generators.training.contract import Trained, Training
+from metrics.descriptions import read_description, write_description
 from metrics.stored import record_use, stored_classifier, stored_model
 
 if TYPE_CHECKING:

@@ -166,7 +166,7 @@ def test_the_builder_keeps_all_of_a_preset_in_one_language(preset):
 
 
 def test_every_phrase_has_the_same_blanks_in_each_language():
-    blanks = [re.findall(r"\{\w+\}", str(phrases(language))) for language in ("en", "zh", "ja")]
+    blanks = [sorted(re.findall(r"\{\w+\}", str(phrases(language)))) for language in ("en", "zh", "ja")]
     assert blanks[0] and blanks[0] == blanks[1] == blanks[2]
 
 

@@ -180,6 +180,24 @@ def test_a_revision_is_replayed(lab):
     assert stored(study, Layout.of(study)).evidence.total == 0.5
 
 
+@pytest.mark.parametrize("is_frozen", [False, True])
+def test_a_revision_reopens_a_study_that_closed_itself_until_its_researcher_closes_it(lab, is_frozen):
+    study = adaptive(lab, margin=0.05)
+    [person] = invite(study)
+    person.finish(choose=second_is_better)
+    assert state(study) == "closed" and "Change an answer" in person.page
+    if is_frozen:
+        do("study close", study.name)
+    person.open("?before=")
+    assert bool(person.judgment) != is_frozen
+    # Made equal, the systems cannot be settled by the few posts that showed a difference.
+    for judgment in Judgment.objects.filter(status="counted", item__credits=[["a"]]):
+        person.post(judgment=judgment.pk, q="3")
+    expected = ("closed", "better") if is_frozen else ("open", "open")
+    assert (state(study), comparisons(study)[0]["state"]) == expected
+    assert bool(person.judgment) != is_frozen
+
+
 def test_it_waits_for_a_second_annotator_to_measure_agreement(lab):
     study = adaptive(lab)
     first, second = invite(study, 2)

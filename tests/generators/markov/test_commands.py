@@ -30,7 +30,7 @@ def lab(tmp_path_factory):
 
 def test_the_example_compares_the_feature_sets_and_invites_to_both_studies(lab):
     assert "abs_pn_modifier" in lab.printed
-    assert sum(line.startswith("http") for line in lab.printed.splitlines()) == 4
+    assert (lab.printed.count("/join/"), lab.printed.count("/a/")) == (2, 4)
 
 
 def test_the_emoticon_system_says_what_the_plain_one_says(lab):

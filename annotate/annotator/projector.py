@@ -1,0 +1,53 @@
+"""What a teacher shows the class: the QR code of its link, and who has finished. It shows no answer."""
+
+from io import BytesIO
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotate.actions.options import is_only_local
+from annotate.annotator.pages import page, private
+from annotate.annotator.phrases import page_language
+from annotate.annotator.screens import screen_of
+from annotate.models import Annotator, CrowdLink, Study
+from annotate.results.progress import standings
+from evalsite.accounts.access import ResearcherRequest
+from evalsite.addresses import site_url
+
+_MOST_NAMES = 300
+
+
+def projector(request: ResearcherRequest, name: str) -> HttpResponse:
+    """With `annotator`, the code of that one's personal link, for a phone that has lost it."""
+    if not request.user.can_edit:
+        raise PermissionDenied("A viewer sees no links or names.")
+    study = get_object_or_404(Study, name=name)
+    people = study.annotators.filter(kind=Annotator.Kind.HUMAN)
+    person = None
+    if pseudonym := request.GET.get("annotator"):
+        person = get_object_or_404(people, number=Annotator.number_in(pseudonym))
+    link = site_url() + (person or get_object_or_404(CrowdLink, study=study, parameter="")).get_absolute_url()
+    if "code" in request.GET:
+        return private(HttpResponse(_qr_code(link), content_type="image/png"))
+    screen = screen_of(study, page_language(request, study.language, study.language))
+    joined = people.filter(from_crowd=True, excluded=False).order_by("name")
+    students = [] if person else standings(study, list(joined[:_MOST_NAMES]))
+    finished = sum(each.is_done for each in students)
+    return page(
+        "projector",
+        screen,
+        study=study,
+        person=person,
+        link=link,
+        is_only_local=is_only_local(link),
+        students=students,
+        tally=screen.say["have_finished"].format(finished=finished, joined=len(students)),
+    )
+
+
+def _qr_code(link: str) -> bytes:
+    import segno
+
+    segno.make(link, error="l").save(image := BytesIO(), kind="png", scale=24)
+    return image.getvalue()
