@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from annotate.protocols.reading import PRESETS
 from annotate.researcher.live import is_quick, live_report, version_of
 from annotate.researcher.protocols import every_protocol
 from annotate.results.export import judgment_table
-from annotate.results.progress import progress_of, standings
+from annotate.results.progress import Progress, progress_of, progresses_of, standings
 from evalsite.accounts.access import ResearcherRequest
 from evalsite.addresses import site_url
 from evalsite.models import Dataset
@@ -28,7 +29,7 @@ def studies(request: HttpRequest) -> HttpResponse:
     page = Paginator(Study.objects.order_by("-created"), 20).get_page(request.GET.get("page"))
     context = {
         "page": page,
-        "studies": [(study, progress_of(study)) for study in page],
+        "studies": _with_progress(page),
         "protocols": every_protocol(),
         "presets": PRESETS,
         "has_data": Dataset.objects.exists(),
@@ -38,8 +39,12 @@ def studies(request: HttpRequest) -> HttpResponse:
 
 def home_panel() -> str:
     newest = Study.objects.order_by("-created")[:ON_HOME]
-    studies = [(study, progress_of(study)) for study in newest]
-    return render_to_string("annotate/home_panel.html", {"studies": studies})
+    return render_to_string("annotate/home_panel.html", {"studies": _with_progress(newest)})
+
+
+def _with_progress(rows: Iterable[Study]) -> list[tuple[Study, Progress]]:
+    studies = list(rows)
+    return list(zip(studies, progresses_of(studies), strict=True))
 
 
 def study(request: HttpRequest, name: str) -> HttpResponseBase:
@@ -80,6 +85,8 @@ def export(request: ResearcherRequest, name: str) -> HttpResponseBase:
 
 def annotators(request: HttpRequest, name: str) -> HttpResponse:
     study = get_object_or_404(Study, name=name)
+    if (version := version_of(study)) == request.GET.get("version"):
+        return HttpResponse(status=204)
     page = Paginator(study.annotators.order_by("number"), PAGE).get_page(request.GET.get("page"))
     is_pending = not ("HX-Request" in request.headers or is_quick(study))
     measured = (
@@ -91,6 +98,7 @@ def annotators(request: HttpRequest, name: str) -> HttpResponse:
         for each in standings(study, list(page))
     ]
     context = {"study": study, "page": page, "rows": rows, "questions": questions, "is_pending": is_pending}
+    context["version"] = "" if is_pending else version
     links = {"crowd": CrowdLink.objects.filter(study=study).first(), "site": site_url()}
     return render(request, "annotate/annotators.html", context | links)
 

@@ -5,19 +5,25 @@ from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_POST
 
 from evalsite.accounts.access import ResearcherRequest, open_to_viewers
 from evalsite.models import ApiToken, SignInLink
 
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _CAME_BY_LINK = "came_by_link"
 
 
 @login_not_required
-@require_GET
+@never_cache
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    # A mail or chat program fetches a link to preview it, which must not spend it. None can reach loopback.
+    is_local = split_domain_port(request.get_host())[0] in _LOOPBACK
+    if not (request.method == "POST" or (request.method == "GET" and is_local)):
+        return render(request, "evalsite/sign_in_link.html")
     if researcher := SignInLink.redeem(secret):
         login(request, researcher, "django.contrib.auth.backends.ModelBackend")
         request.session[_CAME_BY_LINK] = True

@@ -40,16 +40,24 @@ def test_the_first_owner_has_no_password():
 def test_a_link_signs_in_once():
     link = SignInLink.issue(first_owner())
     first, second = Client(), Client()
-    first.get(link)
-    second.get(link)
+    first.get(link, headers={"Host": "127.0.0.1:8000"})
+    second.post(link)
     assert is_signed_in(first)
     assert not is_signed_in(second)
+
+
+def test_a_mail_program_that_previews_a_link_does_not_spend_it(client):
+    link, previewer = SignInLink.issue(first_owner()), Client()
+    assert "<button" in previewer.get(link).text
+    client.post(link)
+    assert is_signed_in(client)
+    assert not is_signed_in(previewer)
 
 
 def test_an_expired_link_says_so(client):
     link = SignInLink.issue(first_owner())
     SignInLink.objects.update(expires=timezone.now() - timedelta(seconds=1))
-    assert "has expired" in client.get(link, follow=True).text
+    assert "has expired" in client.post(link, follow=True).text
     assert not is_signed_in(client)
 
 
@@ -66,7 +74,7 @@ def test_a_link_replaces_a_forgotten_password_but_a_session_alone_does_not(clien
     client.post("/sign-in/", {"username": "forgetful", "password": PASSWORD})
     assert client.post("/account/", new).status_code == 200
 
-    client.get(SignInLink.issue(researcher))
+    client.post(SignInLink.issue(researcher))
     assert client.post("/account/", new).status_code == 302
     researcher.refresh_from_db()
     assert researcher.check_password("another long phrase")
@@ -84,7 +92,7 @@ def test_guessing_locks_out_one_name_and_not_the_whole_lab(client):
 def test_an_owner_invites_a_viewer_who_then_signs_in(signed_in):
     page = signed_in("owner").post("/researchers/", {"username": "guest", "role": "viewer"}).text
     guest = Client()
-    guest.get(re.search(r"/sign-in/[\w-]+/", page)[0])
+    guest.post(re.search(r"/sign-in/[\w-]+/", page)[0])
     assert is_signed_in(guest)
     assert guest.get("/do/import/").status_code == 403
 

@@ -1,4 +1,4 @@
-"""The live page and the planner. Each loads numpy only when it is first asked for."""
+"""The planner of designs, and an adaptive study's live page. Each loads numpy only when it is first asked for."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -14,6 +14,7 @@ from annotate.results.progress import progress_of
 from evalsite.actions.forms import ActionForm
 from evalsite.actions.registry import actions
 from evalsite.errors import UserError
+from evalsite.web.forms import UPLOAD
 
 _ABOUT = {
     "classic": "Every emotion of each post, three judgments an item. Needs the fewest posts.",
@@ -42,11 +43,14 @@ def planner(request: HttpRequest) -> HttpResponse:
     query.setdefault("protocol", "content-emotion")
     form = ActionForm(actions()["study plan"], query)
     context: dict[str, object] = {"pilots": Study.names(), "pilot": query.get("pilot", "")}
-    if not form.is_valid():
+    if query["protocol"] == UPLOAD:
+        context["problem"] = "Designs are compared for a preset or a saved protocol."
+    elif not form.is_valid():
         context["problem"] = next(iter(form.errors.values()))[0]
     elif form.options.get("data"):
+        kept = {key: query.getlist(key) for key in _KEPT_FROM_FORM if query.get(key)}
         try:
-            context |= _designs(form.options, {key: query[key] for key in _KEPT_FROM_FORM if query.get(key)})
+            context |= _designs(form.options, kept)
         except UserError as error:
             context["problem"] = str(error)
     return render(request, "annotate/adaptive/planner.html", context)
@@ -62,7 +66,7 @@ def _designs(options: dict[str, Any], kept: dict[str, Any]) -> dict[str, object]
         (
             design,
             _ABOUT[design.name],
-            f"{form}?{urlencode(kept | creation_options(design, plan.planner.margin))}",
+            f"{form}?{urlencode(kept | creation_options(design, plan.planner.margin), doseq=True)}",
         )
         for design in plan.designs
     ]
