@@ -72,18 +72,12 @@ _KINDS = [
     Kind("canned", "generators.baselines.canned", "One fixed reply for each emotion"),
     Kind("random", "generators.baselines.random", "A random training reply with the emotion"),
     Kind("retrieval", "generators.baselines.retrieval", "The reply to the nearest training post"),
-    Kind("classifier", "generators.parts.classifier", "An emotion classifier", "classifier", False),
+    Kind("classifier", "generators.parts.classifier", "An emotion classifier", "classifier"),
     Kind("presumer", "generators.markov.presumer_kind", "A Japanese emotion presumer", "classifier"),
     Kind("lexicon", "generators.parts.lexicon", "The words of each emotion", "lexicon", False),
     Kind("vectors", "generators.parts.vectors", "Word vectors", "vectors", False),
-    Kind(
-        "hosted",
-        "generators.hosted.server_kind",
-        "A chat model on a server",
-        trainable=False,
-        any_emotion=True,
-    ),
-    Kind("hub", "generators.hosted.hub_kind", "A transformers chat model", trainable=False, any_emotion=True),
+    Kind("hosted", "generators.hosted.kind", "A chat model on a server", trainable=False, any_emotion=True),
+    Kind("hub", "generators.hosted.kind", "A transformers chat model", trainable=False, any_emotion=True),
 ]
 KINDS = {kind.name: kind for kind in _KINDS}
 SYSTEM_KINDS = [kind.name for kind in _KINDS if kind.role == "system"]

@@ -32,6 +32,7 @@ ACTIONS = [
         title="Show sample responses",
         reads_only=True,
     ),
+    Action("delete", "generators.actions.delete:delete", "Delete a model or a run for good."),
     Action(
         "emoticons",
         "generators.emoticons.listing:emoticons",

@@ -1,5 +1,9 @@
 """The systems that `train` and `connect` have stored."""
 
+import shutil
+from collections.abc import Mapping
+from typing import Any
+
 from django.db.models import QuerySet
 
 from evalsite.errors import UserError
@@ -8,6 +12,7 @@ from evalsite.models.named import find_named
 from evalsite.systems import System
 from evalsite.wording import listed, quoted
 from generators.kinds import KINDS, SYSTEM_KINDS, TRAINABLE_KINDS
+from generators.workspace import differences
 
 _LANGUAGE_MODEL_KINDS = [kind for kind in SYSTEM_KINDS if kind not in TRAINABLE_KINDS]
 
@@ -54,6 +59,14 @@ def is_language_model(model: TrainedModel) -> bool:
     return innermost(model).kind in _LANGUAGE_MODEL_KINDS
 
 
+def refuse_if_different(model: TrainedModel, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+    if stored != wanted:
+        how = f" and differs in its {differences(stored, wanted)}" if stored else ""
+        raise UserError(
+            f"A model named {model} exists already{how}; choose another name, or delete that one."
+        )
+
+
 def described(model: TrainedModel) -> str:
     """For a methods paragraph."""
     details = model.details
@@ -63,9 +76,18 @@ def described(model: TrainedModel) -> str:
     settings = ", ".join([f"preset {details['preset']}", *changes, f"seed {details['seed']}"])
     if wrapped := details["parts"].get("system"):
         return f"{model} is {wrapped} with {model.kind} ({settings}). {described(stored_system(wrapped))}"
-    return f"{model} is of the kind {model.kind} ({settings}), trained on {details['order']['data']}."
+    origin = f"{model} is of the kind {model.kind} ({settings}), trained on {details['order']['data']}."
+    return f"{origin} {details.get('training', '')}".strip()
 
 
 def dependants(model: TrainedModel) -> list[TrainedModel]:
     """The systems that it went into. They need it to run, or to be scored by a judge that had no part."""
     return [system for system in systems() if model.name in system.details["parts"].values()]
+
+
+def delete_model(model: TrainedModel) -> None:
+    """Its runs stay."""
+    if needed_by := dependants(model):
+        raise UserError(f"{model} went into {listed(map(str, needed_by))}; delete those first.")
+    model.delete()
+    shutil.rmtree(model.path, ignore_errors=True)

@@ -8,8 +8,6 @@ from metrics.labelling import chosen_classifier, ensure_labels, own_guide
 from metrics.reuse import built_once, check_language, file_digest, stored_for, used
 from metrics.training import train_lexicon, train_vectors
 
-__all__ = ["ensure_labels", "guide_for", "lexicon_for", "vectors_for"]
-
 
 def guide_for(
     dataset: Dataset, classifier: str | None = None, system: str = "", sentences: Dataset | None = None

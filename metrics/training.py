@@ -1,4 +1,4 @@
-"""Training and storing a classifier, a lexicon or word vectors. Each leaves a `summary` in its details."""
+"""Training and storing a lexicon or word vectors. Each leaves a `summary` in its details."""
 
 import math
 import time
@@ -19,12 +19,10 @@ from metrics.corpus_texts import (
     training_texts,
 )
 from metrics.emotion.lexicon import Lexicon, read_lexicon
-from metrics.labelling import ensure_labels, train_classifier
+from metrics.labelling import ensure_labels
 from metrics.reuse import file_digest, training_state
 from metrics.stored import new_model
 from metrics.tokens import words
-
-__all__ = ["train_classifier", "train_lexicon", "train_vectors"]
 
 
 def train_lexicon(

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.conf import settings
 
 from evalsite.experiments.steps import Step
 from evalsite.experiments.variables import as_list
 from evalsite.files import write_atomically
 from evalsite.models import Run
 from evalsite.models.named import Named
+from evalsite.storage import stored_path
 
 
 class Entry:
@@ -25,7 +25,7 @@ class Entry:
         since = [] if step.stores else [entry.stamp for entry in earlier if entry.step.stores]
         asked = [step.action.name, step.options, list(map(str, [*step.outputs, step.plots])), since]
         digest = hashlib.sha256(json.dumps(asked, sort_keys=True, default=_content_of).encode())
-        self.path = Path(settings.MEDIA_ROOT) / "experiments" / f"{digest.hexdigest()[:32]}.json"
+        self.path = stored_path(f"experiments/{digest.hexdigest()[:32]}.json")
 
     @property
     def stamp(self) -> str:

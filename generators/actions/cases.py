@@ -13,21 +13,29 @@ def cases(
 ) -> Report:
     """Systems' responses to a few posts, as in Table 9 of the EmoDS paper.
 
-    The posts are the first that the first system answered, so nobody has picked them.
+    The posts are the first of the smallest run, so nobody has picked them.
     """
     dataset = Dataset.named(name)
     runs = runs_named(dataset, systems) or runs_named(dataset, None)
-    answered = Response.objects.filter(run=runs[0]).order_by("pk").values_list("post", flat=True)
-    chosen = list(dict.fromkeys(answered[: posts * (len(dataset.emotions) + 1)]))[:posts]
-    texts = dict(Post.objects.filter(pk__in=chosen).values_list("pk", "text"))
-    responses = Response.objects.filter(run__in=runs, post__in=chosen).select_related("run")
-    ordered = sorted(responses, key=lambda each: (chosen.index(each.post_id), runs.index(each.run), each.pk))
-    rows: list[list[Cell]] = [
-        [texts[each.post_id], each.run.name, each.emotion, each.text] for each in ordered
-    ]
-    headers = ("Post", "System", "Emotion", "Response")
+    answered = min((Response.objects.filter(run=run) for run in runs), key=lambda rows: rows.count())
+    firsts = answered.order_by("pk").values_list("post", flat=True)[: posts * (len(dataset.emotions) + 1)]
+    cases: dict[int, list[list[Cell]]] = {post: [] for post in list(dict.fromkeys(firsts))[:posts]}
+    responses = Response.objects.filter(run__in=runs, post__in=cases).select_related("run")
+    for each in sorted(responses, key=lambda each: (runs.index(each.run), each.pk)):
+        cases[each.post_id].append([each.run.name, each.emotion, each.text])
+    texts = dict(Post.objects.filter(pk__in=cases).values_list("pk", "text"))
+    headers = ("System", "Emotion", "Response")
     return Report(
-        f"Responses to posts of {dataset}",
-        tables=[ReportTable("cases", "Unselected responses", list(map(Column, headers)), rows)],
-        data={"cases": [dict(zip(map(str.lower, headers), row, strict=True)) for row in rows]},
+        f"Unselected responses to posts of {dataset}",
+        tables=[
+            ReportTable(f"case{number}", f"Post {number}: {texts[post]}", list(map(Column, headers)), rows)
+            for number, (post, rows) in enumerate(cases.items(), 1)
+        ],
+        data={
+            "cases": [
+                {"post": texts[post], **dict(zip(map(str.lower, headers), row, strict=True))}
+                for post, rows in cases.items()
+                for row in rows
+            ]
+        },
     )

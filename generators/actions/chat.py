@@ -68,7 +68,7 @@ def _show(emotions: list[str], replies: list[Reply]) -> None:
 
 def _explained(emotion: str, explanation: Explanation) -> str:
     facts = {"Words": " ".join(map(_marked, explanation.words)), **explanation.facts}
-    return "\n".join(f"  {emotion} {name}: {value}" for name, value in facts.items() if value)
+    return f"  {emotion}: " + "; ".join(f"{name}: {value}" for name, value in facts.items() if value)
 
 
 def _marked(word: Word) -> str:

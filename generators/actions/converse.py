@@ -1,4 +1,5 @@
 import json
+import shutil
 from typing import Annotated
 
 from evalsite.actions.options import Option, Outcome
@@ -12,7 +13,7 @@ from generators.asking import chosen_emotions, plain_emotion
 from generators.chat.talking import Speaker, talk
 from generators.chat.transcripts import store_conversations
 from generators.stored import load_system, stored_system, system_names
-from generators.workspace import alone_in, work_folder
+from generators.workspace import alone_in, prepare, work_folder
 
 
 def converse(
@@ -26,13 +27,21 @@ def converse(
         ),
     ],
     other: Annotated[
-        str | None, Option("Its partner; by default itself.", positional=True, choices=system_names)
+        str | None,
+        Option("Its partner; by default itself.", label="Partner", positional=True, choices=system_names),
     ] = None,
-    count: Annotated[int, Option("How many conversations.", minimum=1, maximum=10_000)] = 20,
+    count: Annotated[
+        int, Option("How many conversations.", label="Conversations", minimum=1, maximum=10_000)
+    ] = 20,
     turns: Annotated[int, Option("Their length, with the opening.", minimum=2, maximum=200)] = 10,
     opening: Annotated[
         list[str] | None,
-        Option("A first turn of your own. There is a conversation for each.", commas=False, advanced=True),
+        Option(
+            "A first turn of your own. There is a conversation for each.",
+            label="Openings",
+            commas=False,
+            advanced=True,
+        ),
     ] = None,
     emotion: Annotated[
         str | None, Option("One emotion; or several, or all, to draw one for each turn.", advanced=True)
@@ -42,14 +51,17 @@ def converse(
         str | None, Option("Their name in studies. By default the system's.", label="Name", advanced=True)
     ] = None,
 ) -> Outcome:
-    """Store conversations of a system with itself or another. Every system gets the same openings."""
+    """Store conversations of a system with itself or another. Every system gets the same openings.
+
+    If it is stopped and started again, it continues from the last turn.
+    """
     models = [stored_system(system), stored_system(other or system)]
     name = as_ or "+".join(dict.fromkeys(model.name for model in models))[:80]
     check_name(name)
     source = "converse " + json.dumps(
         [[model.folder for model in models], count, turns, opening, emotion, seed]
     )
-    with alone_in(work_folder("converse", data, name)):
+    with alone_in(folder := work_folder("converse", data, name)):
         if earlier := _earlier(data, name):
             if earlier.batch.source != source:
                 raise UserError(
@@ -57,8 +69,11 @@ def converse(
                 )
             return Outcome(f"{data} has these conversations of {name} already.", _page(data))
         openings = _openings(data, count, opening)
-        conversations = talk(list(openings.values()), _speakers(models, emotion), turns, seed)
+        prepare(folder, {"source": source, "openings": list(openings.items())})
+        speakers = _speakers(models, emotion)
+        conversations = talk(list(openings.values()), speakers, turns, seed, folder / "turns.json")
         store_conversations(data, name, source, dict(zip(openings, conversations, strict=True)))
+        shutil.rmtree(folder)
     return Outcome(f"Stored {counted(len(openings), 'conversation')} of {name} in {data}.", _page(data))
 
 

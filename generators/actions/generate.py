@@ -23,15 +23,23 @@ def generate(
     ] = None,
     concurrency: Concurrency = None,
     include_seen: Annotated[
-        bool, Option("Also answer posts that the system was trained on.", advanced=True)
+        bool,
+        Option(
+            "Also answer posts that the system was trained on.", label="Include training posts", advanced=True
+        ),
     ] = False,
     skip_failed: Annotated[
-        bool, Option("Store the run without the requests that a server keeps failing.", advanced=True)
+        bool,
+        Option(
+            "Store the run without the requests that a server keeps failing.",
+            label="Skip failed requests",
+            advanced=True,
+        ),
     ] = False,
 ) -> Outcome:
     """Store a system's responses to a dataset's test posts, or to all its posts if it has no splits.
 
-    If it is stopped, the same command continues, and asks for nothing that it has already.
+    If it is stopped and started again, it asks for nothing that it has already.
     """
     order = RunOrder.checked(system, data, as_ or system, posts, emotion, search, seed, include_seen)
     return make_run(order, concurrency, skip_failed)

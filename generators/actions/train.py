@@ -28,7 +28,12 @@ def train(
     ] = None,
     minutes: Annotated[
         float | None,
-        Option("Stop after this long, and keep the best model so far.", minimum=0.01, maximum=1e6),
+        Option(
+            "Stop after this long, and keep the best model so far.",
+            label="Minutes at most",
+            minimum=0.01,
+            maximum=1e6,
+        ),
     ] = None,
     seed: Seed = 0,
     classifier: Annotated[
@@ -61,8 +66,8 @@ def train(
 ) -> Outcome:
     """Train a system, a classifier, a lexicon or word vectors.
 
-    Builds the labels, classifiers and lexicon that it needs and was not given. If it is stopped, the
-    same command continues from the last checkpoint.
+    Builds the labels, classifiers and lexicon that it needs and was not given. If it is stopped and
+    started again, it continues from the last checkpoint.
     """
     given = {
         "classifier": classifier,

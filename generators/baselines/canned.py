@@ -9,8 +9,8 @@ from evalsite.emotions import NEUTRAL
 from evalsite.models import TrainedModel
 from evalsite.systems import Reply, Request
 from generators.baselines.labelled import labelled_pairs
-from generators.descriptions import read_description, write_description
 from generators.training.contract import Trained, Training
+from metrics.descriptions import read_description, write_description
 
 PRESETS = {
     "default": "A built-in sentence that names the feeling; for other emotions, as commonest",

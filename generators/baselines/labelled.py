@@ -1,14 +1,13 @@
 from evalsite.datasets.corpus import Pairs, pairs
 from evalsite.errors import UserError
 from generators.training.contract import Trained, Training
-from metrics.parts import ensure_labels
+from metrics.labelling import ensure_labels
 
 
 def labelled_pairs(training: Training) -> tuple[Pairs, Trained]:
     """The training pairs, and a result that says where their labels came from."""
     dataset, origin = training.dataset, Trained()
-    if not dataset.counts["pairs"].get("train"):
-        raise UserError(f"{dataset} has no training pairs; import dialogues with --split train.")
+    training.require_pairs()
     try:
         if labeller := ensure_labels(dataset, training.classifier, training.name, training.sentences):
             origin.parts["classifier"] = labeller.name

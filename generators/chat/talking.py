@@ -1,11 +1,14 @@
 """Systems talking to each other."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 from evalsite import progress
 from evalsite.errors import UserError
+from evalsite.files import write_atomically
 from evalsite.systems import Request, Status, System
 from generators.asking import CONTEXT_TURNS
 from generators.chat.transcripts import Turn, turn
@@ -19,26 +22,37 @@ class Speaker:
     """Each of its turns is asked for one of these, at random."""
 
 
-def talk(openings: Sequence[str], speakers: Sequence[Speaker], turns: int, seed: int) -> list[list[Turn]]:
-    """The first speaker answers the opening, which counts as the second's turn.
+def talk(
+    openings: Sequence[str], speakers: Sequence[Speaker], turns: int, seed: int, kept: Path
+) -> list[list[Turn]]:
+    """The first speaker answers the opening, which counts as the second's turn. An empty reply is the end.
 
-    All conversations advance together, so that each turn is one batch. An empty reply ends one.
+    All conversations advance together, so that each turn is one batch. They go on from the file `kept`.
     """
-    draw = Random(seed)
-    conversations = going = [[turn(speakers[1].name, opening)] for opening in openings]
-    for number in range(turns - 1):
-        progress.report("Talking", number / (turns - 1))
-        speaker = speakers[number % 2]
-        requests = [_request(so_far, draw.choice(speaker.emotions)) for so_far in going]
-        replies = speaker.system.respond(requests, seed=draw.getrandbits(31))
-        for so_far, request, reply in zip(going, requests, replies, strict=True):
-            if reply.status == Status.FAILED:
-                raise UserError(f"{speaker.name} gave no reply ({reply.text}); repeat the command.")
-            if reply.text:
-                so_far.append(turn(speaker.name, reply.text, request.emotion))
-        if not (going := [so_far for so_far in going if len(so_far) == number + 2]):
-            break
-    return conversations
+    conversations = [[turn(speakers[1].name, opening)] for opening in openings]
+    if kept.exists():
+        conversations = json.loads(kept.read_bytes())
+    for number in range(1, turns):
+        progress.report("Talking", (number - 1) / (turns - 1))
+        speaker, draw = speakers[(number - 1) % 2], Random(f"{seed} {number}")
+        asked = zip(conversations, draw.choices(speaker.emotions, k=len(conversations)), strict=True)
+        if due := [
+            (so_far, emotion) for so_far, emotion in asked if len(so_far) == number and so_far[-1]["text"]
+        ]:
+            try:
+                _answer(due, speaker, draw.getrandbits(31))
+            finally:
+                write_atomically(kept, json.dumps(conversations).encode())
+    return [[each for each in so_far if each["text"]] for so_far in conversations]
+
+
+def _answer(due: list[tuple[list[Turn], str]], speaker: Speaker, seed: int) -> None:
+    replies = list(speaker.system.respond([_request(*each) for each in due], seed=seed))
+    for (so_far, emotion), reply in zip(due, replies, strict=True):
+        if reply.status != Status.FAILED:
+            so_far.append(turn(speaker.name, reply.text, emotion))
+    if failed := [reply.text for reply in replies if reply.status == Status.FAILED]:
+        raise UserError(f"{speaker.name} gave no reply ({failed[0]}); start it again to continue from there.")
 
 
 def _request(so_far: list[Turn], emotion: str) -> Request:

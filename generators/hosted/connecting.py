@@ -13,10 +13,10 @@ from evalsite.errors import UserError
 from evalsite.models import TrainedModel
 from evalsite.systems import Request, Status
 from evalsite.wording import counted, quoted
+from generators.hosted.kind import load
 from generators.hosted.model import Sampling
 from generators.hosted.prompts import Prompt
-from generators.kinds import KINDS
-from generators.workspace import differences
+from generators.stored import refuse_if_different
 from metrics.stored import new_model
 
 _TRIAL = Request("I got the job!", "joy")
@@ -93,7 +93,7 @@ def _try_out(model: TrainedModel) -> str:
     """A hub model is pinned to the revision that was tried."""
     progress.report(f"Trying {model}")
     impatient = model.details | {"access": model.details["access"] | {"retries": 1}}
-    system = KINDS[model.kind].module.load(TrainedModel(details=impatient))
+    system = load(TrainedModel(details=impatient))
     (reply,) = system.respond([_TRIAL])
     if reply.status == Status.FAILED:
         raise UserError(f"A trial request failed ({reply.text}); correct that, or add --no-trial.")
@@ -103,12 +103,7 @@ def _try_out(model: TrainedModel) -> str:
 
 
 def _update(model: TrainedModel, details: dict[str, Any]) -> Outcome:
-    stored, wanted = _identity(model.details), _identity(details)
-    if stored != wanted:
-        how = f" and differs in its {differences(stored, wanted)}" if stored else ""
-        raise UserError(
-            f"A model named {model} exists already{how}; choose another name, or delete that one."
-        )
+    refuse_if_different(model, _identity(model.details), _identity(details))
     changed = any(model.details[key] != details[key] for key in ("access", "concurrency"))
     model.details |= details
     model.save(update_fields=["details"])

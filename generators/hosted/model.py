@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from evalsite.systems import Explanation, Messages, Reply, Request, Status
 from generators.hosted.prompts import Prompt
 
-SEARCHES = ("greedy", "nucleus")
 NUCLEUS = 0.9
 BATCH_SIZE = 64
 """For a model that is loaded here."""

@@ -50,7 +50,7 @@ class ServerModel(ChatModel):
             if outages >= max(_FEWEST_OUTAGES, self.endpoint.concurrency):
                 raise UserError(
                     f"{outages} requests in a row failed ({result.reply.text}); "
-                    "repeat the command once the server works, and it continues from there."
+                    "start it again once the server works, and it continues from there."
                 )
 
     def _body(self, messages: Messages, sampling: Sampling, seed: int) -> dict[str, Any]:

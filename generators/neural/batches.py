@@ -43,7 +43,7 @@ def closed(texts: Spans) -> Integers:
 def make_batch(pairs: Pairs, device: torch.device, blank_posts: float = 0) -> Batch:
     posts = pairs.posts
     if blank_posts:
-        shown = (torch.rand(len(pairs)) >= blank_posts).numpy()
+        shown = (torch.rand(len(pairs), device="cpu") >= blank_posts).numpy()
         posts = Spans(posts.ids, posts.starts, posts.lengths * shown)
     responses = closed(pairs.responses)
     previous = np.vstack([np.full(len(pairs), BOS), responses[:-1]])

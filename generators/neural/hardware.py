@@ -14,13 +14,13 @@ def best_device() -> torch.device:
 
 
 def product_type(device: torch.device, precision: Precision) -> torch.dtype:
-    """The type of matrix products. bfloat16 is faster only where the processor has instructions for it."""
+    """The type of matrix products. bfloat16 is faster only where the processor has instructions for it.
+
+    A GPU gets it only when asked, since autocast may run cuDNN's LSTMs in float16, whose gradients underflow.
+    """
     if precision != "auto":
         return torch.bfloat16 if precision == "bfloat16" else torch.float32
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if native else torch.float32
 
 

@@ -8,10 +8,10 @@ from typing import cast
 import numpy as np
 
 from evalsite.datasets.corpus import pairs
-from evalsite.errors import UserError
 from evalsite.language import Language
 from evalsite.models import TrainedModel
 from evalsite.systems import Request
+from evalsite.wording import listed
 from generators.neural.corpus import prepare
 from generators.neural.hardware import product_type
 from generators.neural.networks.base import Network
@@ -32,8 +32,7 @@ _SAMPLE_POSTS = 2
 def train_system(training: Training) -> Trained:
     deadline = time.monotonic() + 60 * (training.minutes or math.inf)
     settings, dataset = settings_for(training.preset, training.settings), training.dataset
-    if not dataset.counts["pairs"].get("train"):
-        raise UserError(f"{dataset} has no training pairs; import dialogues with --split train.")
+    training.require_pairs()
     parts, language = _parts(training), cast(Language, dataset.language)
     guide = load_classifier(parts["classifier"].path) if "classifier" in parts else None
     lexicon = Lexicon.load(parts["lexicon"].path).words if "lexicon" in parts else {}
@@ -63,6 +62,7 @@ def train_system(training: Training) -> Trained:
         settings=settings.model_dump(exclude_none=True) | {"search": responder.usual_search},
         measurements=_measurements(trainer),
         notes=list(_notes(trainer.standing)),
+        details={"training": _for_methods(trainer, responder, parts)},
     )
 
 
@@ -100,6 +100,16 @@ def _measurements(trainer: Trainer) -> dict[str, object]:
         "CPU seconds": round(standing.cpu_seconds),
         "Device": f"{network.device.type}, {precision}",
     }
+
+
+def _for_methods(trainer: Trainer, responder: Responder, parts: dict[str, TrainedModel]) -> str:
+    standing, epochs = trainer.standing, trainer.standing.step / trainer.per_epoch
+    ending = {"time": "the time limit", "patience": "early stopping", "steps": "the last step"}
+    used = f", with {listed(f'the {role} {part}' for role, part in parts.items())}" if parts else ""
+    return (
+        f"It learnt from {len(trainer.corpus.train):,} pairs for {epochs:.1f} epochs, "
+        f"until {ending[standing.stopped_by]}{used}. Its usual search is {responder.usual_search}."
+    )
 
 
 def _notes(standing: Standing) -> Iterator[str]:

@@ -19,7 +19,8 @@ _WARM_UP_STEPS = 20
 class Learner:
     def __init__(self, network: Network) -> None:
         self.network, self.settings = network, network.settings
-        self.averaged = deepcopy(network) if self.settings.averaging else network
+        # `to` lays the copy's LSTM weights out for cuDNN again.
+        self.averaged = deepcopy(network).to(network.device) if self.settings.averaging else network
         """Nearly as good at any moment as a model whose learning rate had been lowered to end then."""
         self._parameters = list(network.parameters())
         rate = self.settings.learning_rate

@@ -1,13 +1,18 @@
-from evalsite.errors import UserError
 from evalsite.models import TrainedModel
 from generators.training.contract import Training
-from metrics.emotion import presets
-from metrics.training import train_classifier
+from metrics.labelling import train_classifier
 
-PRESETS = {name: preset.title for name, preset in presets.PRESETS.items()} | {"paper": "The same as bilstm"}
+PRESETS = {
+    "default": "Logistic regression on n-grams: the most accurate here, and trained in seconds",
+    "guide": "The same on half of the sentences, to label a corpus and choose among replies",
+    "judge": "The same on the other half, to measure emotion-a apart from the guide",
+    "lexicon": "Table 4 of the EmoDS paper: the mean weight of a text's words; seconds",
+    "rnn": "Table 4: a plain recurrent network; minutes",
+    "lstm": "Table 4: an LSTM; minutes",
+    "bilstm": "Table 4: the Bi-LSTM with which the paper labels its corpus; minutes",
+    "paper": "The same as bilstm",
+}
 
 
 def train(training: Training) -> TrainedModel:
-    if training.data is None:
-        raise UserError(f"Name the dataset that {training.name} learns from with --data.")
-    return train_classifier(training.name, training.data, training.preset, training.minutes, training.seed)
+    return train_classifier(training.name, training.dataset, training.preset, training.minutes, training.seed)

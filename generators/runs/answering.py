@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from filelock import Timeout
-
 from evalsite import progress
 from evalsite.systems import LanguageModel, Messages, Reply, Status, System
 from generators.runs.parts import Part, Plan
@@ -25,14 +23,14 @@ class Answering:
             self._stream(self.system)
             return
         for part in self.take_free_parts():
-            with part.lock:
+            with part.lock(wait=True):
                 self._fill(part)
 
     def take_free_parts(self) -> list[Part]:
         """Returns the parts that other workers held."""
         held = []
         for part in self.plan.parts:
-            with suppress(Timeout), part.lock.acquire(blocking=False):
+            with suppress(BlockingIOError), part.lock(wait=False):
                 self._fill(part)
                 continue
             held.append(part)

@@ -40,7 +40,7 @@ def make_run(order: RunOrder, concurrency: int | None, skip_failed: bool) -> Out
         if tally.failed and not (skip_failed and tally.responses):
             raise UserError(
                 f"{tally.failed:,} of {counted(plan.size, 'request')} failed ({answering.last_failure}); "
-                "repeat the command to retry only those, or add --skip-failed to store the rest."
+                "start it again to retry only those, or add --skip-failed to store the rest."
             )
         progress.report("Storing the responses")
         settings = {"order": order.as_json(), "methods": methods(order, tally), **tally.as_json()}

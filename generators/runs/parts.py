@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
-
-from evalsite.files import write_atomically
+from evalsite.files import file_lock, write_atomically
 from evalsite.systems import Reply, Request, Status
 
 POSTS_PER_PART = 128
@@ -22,9 +20,8 @@ class Part:
     size: int
     """How many requests it has."""
 
-    @property
-    def lock(self) -> BaseFileLock:
-        return FileLock(self._file("lock"))
+    def lock(self, *, wait: bool) -> AbstractContextManager[None]:
+        return file_lock(self._file("lock"), wait=wait)
 
     def write(self, requests: list[tuple[int, Request]]) -> None:
         rows = [(post, request.post, request.emotion, request.context) for post, request in requests]

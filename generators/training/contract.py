@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from evalsite.errors import UserError
 from evalsite.models import Dataset
 from generators.training.log import TrainingLog
 
@@ -45,6 +46,10 @@ class Training:
         assert self.data is not None, f"{self.kind} is not registered as needing data"
         return self.data
 
+    def require_pairs(self) -> None:
+        if not self.dataset.counts["pairs"].get("train"):
+            raise UserError(f"{self.dataset} has no training pairs; import dialogues with --split train.")
+
 
 @dataclass(frozen=True)
 class Trained:
@@ -60,4 +65,4 @@ class Trained:
     notes: list[str] = field(default_factory=list)
     """Sentences for the researcher, printed at the end and shown on its page."""
     details: dict[str, Any] = field(default_factory=dict)
-    """Further keys, such as a classifier's `automatic`, or a `language` other than the dataset's."""
+    """Further keys, such as a classifier's `automatic`, or `training`, a sentence for methods paragraphs."""

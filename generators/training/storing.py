@@ -3,20 +3,22 @@
 import shutil
 import time
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from django.urls import reverse
+from django.utils import timezone
 
 from evalsite.actions.options import Outcome
 from evalsite.datasets.splits import ensure_splits
 from evalsite.errors import UserError
 from evalsite.models import Dataset, TrainedModel
-from generators.stored import stored_system
+from generators.stored import refuse_if_different, stored_system
 from generators.training import log
 from generators.training.contract import Trained, Training
 from generators.training.order import Order
-from generators.workspace import alone_in, differences, prepare, work_folder
+from generators.workspace import alone_in, prepare, work_folder
 from metrics.stored import new_model, stored_model
 
 
@@ -30,15 +32,16 @@ def carry_out(order: Order) -> Outcome:
     folder, url = training_folder(order.name), reverse("model", args=[order.name])
     with alone_in(folder):
         if existing := TrainedModel.objects.filter(name=order.name).first():
-            _refuse_if_different(existing, _purpose(order, dataset))
+            refuse_if_different(existing, existing.details.get("order", {}), _purpose(order, dataset))
             return Outcome(f"{existing} was trained with these settings already.", url)
         if dataset:
             ensure_splits(dataset)
         purpose = _purpose(order, dataset)
         prepare(folder, purpose | {"dataset": dataset and dataset.pk})
+        started = timezone.now()
         model = _train(order, _training(order, dataset, given, folder), purpose)
         shutil.rmtree(folder)
-    return Outcome(_summary(model), url)
+    return Outcome(_summary(model, _built_since(started, model, given.get("sentences"))), url)
 
 
 def _looked_up(given: dict[str, Any]) -> dict[str, Any]:
@@ -54,15 +57,6 @@ def _looked_up(given: dict[str, Any]) -> dict[str, Any]:
 def _purpose(order: Order, dataset: Dataset | None) -> dict[str, Any]:
     tables = [dataset.counts[table] for table in ("pairs", "labelled")] if dataset else []
     return order.as_json() | {"training rows": sum(sum(each.get("train", {}).values()) for each in tables)}
-
-
-def _refuse_if_different(model: TrainedModel, purpose: dict[str, Any]) -> None:
-    stored = model.details.get("order")
-    if stored != purpose:
-        how = f" and differs in its {differences(stored, purpose)}" if stored else ""
-        raise UserError(
-            f"A model named {model} exists already{how}; choose another name, or delete that one."
-        )
 
 
 def _training(order: Order, dataset: Dataset | None, given: dict[str, Any], folder: Path) -> Training:
@@ -113,7 +107,19 @@ def _store(order: Order, training: Training, trained: Trained, recorded: dict[st
     return model
 
 
-def _summary(model: TrainedModel) -> str:
+def _built_since(start: datetime, model: TrainedModel, sentences: Dataset | None) -> list[TrainedModel]:
+    new = TrainedModel.objects.filter(
+        created__gte=start, dataset__in=filter(None, [model.dataset, sentences])
+    )
+    # Only a model that a researcher ordered has an order.
+    return [
+        part for part in new.order_by("created") if "summary" in part.details and "order" not in part.details
+    ]
+
+
+def _summary(model: TrainedModel, built: list[TrainedModel]) -> str:
+    """A line for each part that was built for it, and then its own."""
     where = f" on {model.dataset}" if model.dataset else ""
     opening = model.details.get("summary") or f"Trained {model} ({model.details['order']['kind']}){where}."
-    return " ".join([opening, *model.details.get("notes", ())])
+    parts = [part.details["summary"] for part in built]
+    return "\n".join([*parts, " ".join([opening, *model.details.get("notes", ())])])

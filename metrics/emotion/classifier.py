@@ -1,7 +1,6 @@
 """What every emotion classifier offers, and how a trained one is stored."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +11,8 @@ from typing import Any, Protocol, Self
 import numpy as np
 import safetensors.numpy
 
-from evalsite.errors import UserError
 from evalsite.language import Language
+from metrics.descriptions import read_description, write_description
 from metrics.emotion.examples import Lesson
 from metrics.emotion.presets import PRESETS
 
@@ -110,12 +109,12 @@ class TrainedClassifier:
         folder.mkdir(parents=True, exist_ok=True)
         arrays = {name: np.ascontiguousarray(array) for name, array in self.scorer.arrays.items()}
         safetensors.numpy.save_file(arrays, folder / WEIGHTS)
-        stored = {"format": FORMAT, "architecture": "scorer", "words": self.scorer.words}
-        (folder / DESCRIPTION).write_text(json.dumps(stored | {"classifier": self.description()}))
+        stored = {"architecture": "scorer", "words": self.scorer.words, "classifier": self.description()}
+        write_description(folder / DESCRIPTION, FORMAT, stored)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        stored = json.loads((folder / DESCRIPTION).read_bytes())
+        stored = read_description(folder / DESCRIPTION, FORMAT)
         described = stored["classifier"]
         architecture: type[Scorer] = resolve_name(PRESETS[described["preset"]].architecture)
         arrays = safetensors.numpy.load_file(folder / WEIGHTS)
@@ -123,10 +122,8 @@ class TrainedClassifier:
 
 
 def load_classifier(folder: Path) -> Classifier:
-    stored = json.loads((folder / DESCRIPTION).read_bytes())
-    if stored["format"] != FORMAT:
-        raise UserError("This classifier was stored by another version of evalsite; train it again.")
-    classifier: Classifier = resolve_name(ARCHITECTURES[stored.get("architecture", "scorer")]).load(folder)
+    architecture = read_description(folder / DESCRIPTION, FORMAT)["architecture"]
+    classifier: Classifier = resolve_name(ARCHITECTURES[architecture]).load(folder)
     return classifier
 
 

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalsite.errors import UserError
+from metrics.descriptions import read_description, write_description
 
 _FORMAT = 1
 _FILE = "lexicon.json"
@@ -23,14 +23,11 @@ class Lexicon:
         return f"{size}w-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
 
     def save(self, folder: Path) -> None:
-        (folder / _FILE).write_text(json.dumps({"format": _FORMAT, "words": self.words}))
+        write_description(folder / _FILE, _FORMAT, {"words": self.words})
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
-        stored = json.loads((folder / _FILE).read_bytes())
-        if stored["format"] != _FORMAT:
-            raise UserError("This lexicon was stored by another version of evalsite; train it again.")
-        return cls(stored["words"])
+        return cls(**read_description(folder / _FILE, _FORMAT))
 
 
 def read_lexicon(path: Path) -> Lexicon:

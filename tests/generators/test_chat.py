@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from benchmarks.chat_server import completion
+from benchmarks.chat_server import Answer, completion
 from evalsite.errors import UserError
 from evalsite.models import Conversation
 from tests.steps import do
@@ -71,3 +71,15 @@ def test_conversations_are_paired_for_a_study_and_not_repeated(talk):
     keys = [set(Conversation.objects.filter(system=kind).values_list("key")) for kind in ("canned", "random")]
     assert len(keys[0]) == 3 and keys[0] == keys[1]
     assert "3 items" in do("study create", "s", "talk", "conversation-comparison").message
+
+
+def test_conversations_go_on_after_a_failed_request(talk, server):
+    echo = server.answer
+    server.answer = lambda call: Answer({}, 400) if call.prompt == "re b" else echo(call)
+    do("connect", "llm", server.url, "m", template="{post}", earlier_turns=0, no_trial=True)
+    with pytest.raises(UserError, match="start it again"):
+        do("converse", "llm", "new", opening=["a", "b"], turns=3)
+    server.answer = echo
+    do("converse", "llm", "new", opening=["a", "b"], turns=3)
+    assert sorted(call.prompt for call in server.calls) == ["a", "b", "re a", "re b", "re b"]
+    assert {each.turns[-1]["text"] for each in Conversation.objects.all()} == {"re re a", "re re b"}

@@ -33,7 +33,12 @@ def lexicon(tmp_path):
 
 def test_emods_builds_its_parts_publishes_its_curves_and_explains_itself(db, pairs, lexicon):
     do("import", "toy", [pairs])
-    do("train", "emods", "e", "toy", preset="tiny", lexicon=lexicon)
+    said = do("train", "emods", "e", "toy", preset="tiny", lexicon=lexicon).message
+    assert [line.split()[2] for line in said.splitlines()[:3]] == [
+        "toy-judge",
+        "toy-guide",
+        "toy-external-lexicon",
+    ]
 
     model = TrainedModel.named("e")
     log = TrainingLog(model.path)
@@ -76,7 +81,7 @@ def test_the_example_experiment_writes_the_papers_tables_and_opens_its_studies(d
     for row in ("Seq2Seq", "EmoEmb", "ECM", "EmoDS-MLE", "EmoDS-EV", "EmoDS-BS", "EmoDS", "Canned", "joy"):
         assert f"| {row} " in scores
     assert "emods-lexicon-classifier" in (tmp_path / "table4.md").read_text()
-    assert (tmp_path / "table9.md").read_text().count("Do you like") == 2 * 2 * 3
+    assert (tmp_path / "table9.md").read_text().count("-all ") == 2 * 2 * 3
     assert set(Study.objects.values_list("name", flat=True)) == {"emods-content-emotion", "emods-preference"}
 
 

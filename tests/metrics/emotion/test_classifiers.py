@@ -100,7 +100,7 @@ def test_one_emotion_is_too_few(material):
 
 def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / DESCRIPTION).write_text(json.dumps({"format": 99}))
-    with pytest.raises(UserError, match="another version"):
+    with pytest.raises(UserError, match="newer evalsite"):
         load_classifier(tmp_path)
 
 

@@ -13,9 +13,10 @@ from evalsite.models import Post, TrainedModel
 from metrics.actions.classifiers import classifiers
 from metrics.actions.label import label
 from metrics.emotion.classifier import predict
-from metrics.parts import ensure_labels, guide_for, lexicon_for, vectors_for
+from metrics.labelling import ensure_labels, train_classifier
+from metrics.parts import guide_for, lexicon_for, vectors_for
 from metrics.stored import scoring_defaults, stored_classifier, stored_lexicon, stored_vectors
-from metrics.training import train_classifier, train_lexicon
+from metrics.training import train_lexicon
 
 PAIRS = ["post", "response", "emotion"]
 
