@@ -1,6 +1,7 @@
 """P-values, and their correction for several comparisons."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,3 +22,8 @@ def resampled_p(observed: float, under_null: NDArray[np.float64]) -> float:
     """Two-sided (c + 1) / (R + 1). Ties and undefined draws count in c, so no difference gives 1."""
     smaller = np.abs(under_null) < abs(observed) * (1 - 1e-9) - 1e-12
     return (int(np.count_nonzero(~smaller)) + 1) / (len(under_null) + 1)
+
+
+def clear_leader(winners: Iterable[str], systems: int) -> str | None:
+    """The system that is ahead of all others, given the winner of each established difference."""
+    return next((name for name, wins in Counter(winners).items() if wins == systems - 1), None)

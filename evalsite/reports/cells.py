@@ -1,12 +1,13 @@
 """How a table's cells read, whatever the format."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from evalsite.reports.structure import Cell, Column, Estimate, ReportTable
 
 UNDEFINED = "–"
+DAGGER = "†"
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,12 @@ class Shown:
 
 def shown_rows(table: ReportTable) -> list[list[Shown]]:
     best = [_best(table, index) for index in range(len(table.columns))]
-    return [[_shown(*each) for each in zip(row, table.columns, best, strict=True)] for row in table.rows]
+    rows = [[_shown(*each) for each in zip(row, table.columns, best, strict=True)] for row in table.rows]
+    for row in rows:
+        for index, column in enumerate(table.columns):
+            if column.leader == row[0].text:
+                row[index] = replace(row[index], text=row[index].text + DAGGER)
+    return rows
 
 
 def numeric_columns(table: ReportTable) -> list[bool]:
@@ -48,13 +54,15 @@ def table_note(table: ReportTable) -> str:
     estimates = [cell for row in table.rows for cell in row if isinstance(cell, Estimate)]
     sizes = sorted({estimate.n for estimate in estimates if estimate.value is not None})
     notes = [table.note]
+    if any(column.leader is not None for column in table.columns):
+        notes.append(f"{DAGGER} Ahead of every other system (p < 0.05 after Holm's correction).")
     if any(estimate.ci95 for estimate in estimates):
         notes.append("Brackets hold 95% intervals.")
     if sizes and not any(column.header == "n" for column in table.columns):
         notes.append(f"n = {sizes[0]:,}." if len(sizes) == 1 else f"n = {sizes[0]:,} to {sizes[-1]:,}.")
     for reason in dict.fromkeys(each.reason for each in estimates if each.reason and each.value is None):
         notes.append(f"Undefined ({UNDEFINED}): {reason.rstrip('.')}.")
-    return " ".join(filter(None, notes))
+    return " ".join(filter(None, [*notes, table.advice]))
 
 
 def printable(text: str) -> str:

@@ -37,6 +37,8 @@ class Column:
     """`percent` shows the share 0.317 as 31.7; `p` shows a small value as <0.001."""
     highest_is_best: bool = False
     """The highest value is set in bold."""
+    leader: str | None = None
+    """The row whose lead over every other is established. It gets a dagger."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class ReportTable:
     rows: list[list[Cell]]
     """The first cell names the row."""
     note: str = ""
+    advice: str = ""
+    """What the researcher could do next, which has no place in a paper's caption."""
 
 
 @dataclass(frozen=True)

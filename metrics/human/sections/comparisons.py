@@ -1,7 +1,7 @@
 """Which system is ahead of which: the sign test over posts, with Holm's correction for each question."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from metrics.human.judgments import Judgments, Question
 from metrics.human.means import one_group
 from metrics.human.sections.phrases import ahead_of, stated_p
 from metrics.human.sign_test import FEWEST_DECISIVE, SignTest
-from metrics.significance import ALPHA, holm
+from metrics.significance import ALPHA, clear_leader, holm
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,18 @@ def add_comparisons(report: Report, judgments: Judgments) -> None:
         if comparisons := compare(judgments, question, [pair for pair in pairs if len(pair.values)]):
             report.findings += _findings(question, comparisons, _with_means(report, question))
             everything += comparisons
+            winners = (each.leader_first[0] for each in comparisons if each.established)
+            _mark_leader(report, question, clear_leader(winners, len(judgments.system_names)))
     if everything:
         report.data["comparisons"] += [comparison.as_json() for comparison in everything]
         report.tables.append(comparison_table("comparisons", "Comparisons", everything))
+
+
+def _mark_leader(report: Report, question: Question, leader: str | None) -> None:
+    for table in (table for table in report.tables if table.key == "means"):
+        for index, column in enumerate(table.columns):
+            if index and column.header == question.name and column.group in ("", "Overall"):
+                table.columns[index] = replace(column, leader=leader)
 
 
 def comparison_table(key: str, title: str, comparisons: list[Comparison]) -> ReportTable:

@@ -44,7 +44,7 @@ def test_csv_has_every_number_in_full_with_its_evidence(report, names):
 
 def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(report):
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(report.render("xlsx")))
-    _, first, second, *_ = workbook.get_sheet_by_name("1 scores").to_python()
+    _, first, second, *_ = workbook.get_sheet_by_name("1 scores", load_merged_cells=False).to_python()
     assert (first[:4], second[0]) == (["=1+1", -0.2, -0.5, 0.9], "007")
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from evalsite.reports.latex import escape
-from evalsite.reports.structure import Column, Report, ReportTable
+from evalsite.reports.latex_text import escape
+from evalsite.reports.structure import Column, Estimate, Report, ReportTable
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 
@@ -43,6 +43,21 @@ def test_many_long_and_wide_tables_compile_without_losing_rows(tmp_path):
     )
     assert "Float too large" not in compiled(Report("R", tables=tables), tmp_path)
     assert (tmp_path / "report.tex").read_text().count("rater ") == 200
+
+
+def test_a_table_takes_one_column_or_both_and_a_wide_one_is_set_in_parts():
+    def source(groups):
+        columns = [
+            Column(name, f"Group {group}") for group in range(groups) for name in ("Content", "Emotion")
+        ]
+        row = ["ours", *[Estimate(1.0, (0.5, 1.5), 9, "")] * len(columns)]
+        table = ReportTable("t", "T", [Column("System"), *columns], [row], "A note.", "Give --vectors.")
+        return Report("R", tables=[table]).render("tex").decode()
+
+    assert r"\begin{table}" in source(1) and r"\begin{table*}" in source(3)
+    assert [source(groups).count(r"\toprule") for groups in (3, 8)] == [1, 2]
+    assert source(8).count("Group") == 8
+    assert "A note." in source(1) and "vectors" not in source(1)
 
 
 def test_text_is_not_markup():

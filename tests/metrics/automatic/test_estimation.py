@@ -74,3 +74,10 @@ def test_intervals_cover_and_tests_hold_their_level():
 def test_too_many_systems_are_refused_before_any_work():
     with pytest.raises(UserError, match="At most 50"):
         evalsite.score({f"s{number}": ["a", "b"] for number in range(51)})
+
+
+def test_a_dagger_marks_only_a_lead_over_every_other_system():
+    references = [f"it is day {number} of the year" for number in range(40)]
+    systems = {"best": references, "poor": ["it is no good"] * 40}
+    assert "100.00†" in str(evalsite.score(systems, references, metrics="bleu"))
+    assert "†" not in str(evalsite.score(systems | {"twin": references}, references, metrics="bleu"))
