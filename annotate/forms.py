@@ -58,7 +58,7 @@ def _offer_design(form: PageForm) -> None:
     designs = {name: explained(name.capitalize(), about) for name, about in _DESIGNS.items()}
     design = form.offer("design", designs, steers=True, radios=True)
     form.leave_out("lean", "adaptive", "margin" if design == "classic" else "judgments")
-    form.unasked[design] = True
+    form.unasked |= {name: design == name for name in ("lean", "adaptive")}
 
 
 def _plan(form: PageForm) -> None:
@@ -81,7 +81,8 @@ def _of_study(form: PageForm) -> None:
         if number := Annotator.number_in(form.given.get("annotator", "")):
             people = people.filter(number=number)
         form.describe("annotator", "")
-        form.offer("annotator", {each.pseudonym: f"{each} {each.name}".strip() for each in people})
+        named = {each.pseudonym: f"{each} {each.name}".strip() for each in people}
+        form.offer("annotator", {"": "Choose…"} | named)
     if "new_name" in form.fields:
         form.suggest("new_name", f"{study}-copy", Study.names())
     if "completion_code" in form.fields and (crowd := CrowdLink.objects.filter(study=study).first()):

@@ -1,4 +1,4 @@
-"""The planner of designs, and an adaptive study's live page. Each loads numpy only when it is first asked for."""
+"""The planner of designs, and an adaptive study's live page. Each loads numpy when it is first asked for."""
 
 from typing import Any
 from urllib.parse import urlencode

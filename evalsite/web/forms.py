@@ -55,7 +55,11 @@ class PageForm(ActionForm):
         fitters.get(action.name, lambda form: None)(self)
         self._offer_the_rest()
         for field in self.fields.values():
-            field.help_text = in_page_words(str(field.help_text), action)
+            says_nothing = str(field.help_text).lower() == f"the {field.label}.".lower()
+            field.help_text = "" if says_nothing else in_page_words(str(field.help_text), action)
+        for each in self.parameters:
+            if each.takes_file and not (each.takes_text or each.required) and each.key in self.fields:
+                self.fields[each.key].label = f"{each.label} (optional)"
 
     def _continue(self, job: Job) -> None:
         for parameter in self.parameters:
@@ -106,7 +110,7 @@ class PageForm(ActionForm):
         self.initial[key] = chosen = chosen if chosen in labels else next(iter(labels), "")
         if not labels and not self.is_bound:
             self.lacking = self.lacking or str(field.label)
-        if list(labels) == [""]:
+        if list(labels) == [""] and not field.required:
             self.leave_out(key)
         widget = forms.RadioSelect if radios else forms.Select
         field.widget = widget({"class": "steers"} if steers else {}, list(labels.items()))
@@ -148,8 +152,8 @@ class PageForm(ActionForm):
                 self.fields = {name: field for name, field in self.fields.items() if name not in fields}
 
     def value_of(self, parameter: Parameter) -> Any:
-        key = parameter.key
-        if key in self._uploads and key in self.data and isinstance(self.fields[key].widget, forms.Select):
+        key, field = parameter.key, self.fields.get(parameter.key)
+        if field and isinstance(field.widget, forms.Select) and key in self._uploads and key in self.data:
             # A hidden file input still sends its file.
             if self.data[key] != UPLOAD:
                 return self.cleaned_data[key]

@@ -1,6 +1,5 @@
 """The list of systems and other models, and a model's page."""
 
-import shutil
 from datetime import timedelta
 from typing import Any
 
@@ -10,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from evalsite.language import LANGUAGE_NAMES
 from evalsite.models import Dataset, Job, Run, TrainedModel
-from generators.kinds import KINDS, SYSTEM_KINDS, TRAINABLE_KINDS
-from generators.stored import dependants
+from generators.kinds import KINDS, SYSTEM_KINDS
+from generators.stored import delete_model, dependants
 from generators.web.training import log_panel
 
 
@@ -21,7 +20,6 @@ def systems(request: HttpRequest) -> HttpResponse:
         "systems": [model for model in models if model.kind in SYSTEM_KINDS],
         "parts": [model for model in models if model.kind not in SYSTEM_KINDS],
         "jobs": Job.objects.filter(action="train", state__in=Job.UNFINISHED).order_by("pk")[:20],
-        "kinds": [KINDS[name] for name in TRAINABLE_KINDS],
         "has_datasets": Dataset.objects.exists(),
     }
     return render(request, "generators/systems.html", context)
@@ -77,7 +75,6 @@ def delete(request: HttpRequest, name: str) -> HttpResponse:
         return render(
             request, "generators/model_delete.html", context, status=409 if request.method == "POST" else 200
         )
-    model.delete()
-    shutil.rmtree(model.path, ignore_errors=True)
+    delete_model(model)
     messages.success(request, f"{model} is deleted.")
     return redirect("systems")

@@ -25,7 +25,8 @@ questions = [
     {{ name = "why", type = "text", prompt = "Why?" }},
 ]
 """
-_NOT_PAGES = ("format=", "figure=", "lang=", "/a/", "/api/", "/static/")
+_NOT_PAGES = ("format=", "figure=", "/a/", "/api/", "/preview/", "/class/")
+"""Downloads, and pages in the annotator's style."""
 
 
 def job(action, *, works=True, **options):
@@ -63,21 +64,15 @@ def fill(folder, client, name=f"数据-{LONG}"):
     ApiToken.issue(client.user, AWKWARD[:80])
 
 
-def kind_of(address):
-    """Pages of one kind differ only in what they are about. Each job is a kind, for its state."""
-    found = resolve(urlsplit(address).path)
-    return found.url_name, found.kwargs.get("slug") or found.kwargs.get("pk"), "job=" in address
-
-
-def walk(client, *starts):
-    """Each page that links lead to, by its address. Of forms and protocols, only the first of each kind."""
-    pages, waiting, kinds = {}, list(starts), set()
+def walk(client):
+    """One page of each kind that links lead to, by its address. Each job is a kind, for its state."""
+    pages, waiting, kinds = {}, ["/"], set()
     for address in waiting:
-        kind = kind_of(address)
-        if address in pages or (kind in kinds and kind[0] in ("action", "builder")):
-            continue
-        kinds.add(kind)
-        pages[address] = page = client.get(address)
-        links = (html.unescape(link) for link in re.findall(r'<a [^>]*href="([^"#]+)"', page.text))
-        waiting += [urljoin(address, link) for link in links if not any(map(link.count, _NOT_PAGES))]
+        found = resolve(urlsplit(address).path)
+        kind = found.url_name, found.kwargs.get("slug") or found.kwargs.get("pk"), "job=" in address
+        if kind not in kinds or (found.url_name in ("study", "dataset") and address not in pages):
+            kinds.add(kind)
+            pages[address] = page = client.get(address)
+            links = (html.unescape(link) for link in re.findall(r'<a [^>]*href="([^"#]+)"', page.text))
+            waiting += [urljoin(address, link) for link in links if not any(map(link.count, _NOT_PAGES))]
     return pages

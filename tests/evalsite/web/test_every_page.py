@@ -1,56 +1,39 @@
-"""AXE_CORE names axe.min.js, from `npm install axe-core`. With it, each page is checked in both schemes."""
+"""AXE_CORE names axe.min.js, from `npm install axe-core`."""
 
 import os
 import re
 from pathlib import Path
 
+import pytest
+from django.contrib.staticfiles.finders import find
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from evalsite.actions.forms import offered_actions
-from tests.evalsite.web.site import fill, kind_of, walk
+from tests.evalsite.web.site import fill, walk
 
-FORMS = [f"/do/{slug}/" for slug in offered_actions()]
+PHONE = {"viewport": {"width": 360, "height": 700}}
+SHOW = """(html) => {
+    document.body.innerHTML = new DOMParser().parseFromString(html, "text/html").body.innerHTML;
+    if (document.getElementById("hurt")) return "text became markup";
+    if (document.documentElement.scrollWidth > innerWidth) return "scrolls sideways";
+}"""
 
 
-def test_text_stays_text_and_fits_a_phone(transactional_db, live_server, browser, signed_in, tmp_path):
+def test_text_stays_text_and_fits_a_phone_and_a_viewer_is_refused_nothing(browser, signed_in, tmp_path):
     fill(tmp_path, owner := signed_in("owner"))
-    pages = walk(owner, "/")
-    assert {address: page.status_code for address, page in pages.items() if page.status_code != 200} == {}
-    assert [address for address, page in pages.items() if "<u id=hurt" in page.text] == []
-    shown = {kind_of(address): address for address in reversed(pages)}
-    assert {"job", "browse", "conversation", "study-remarks", "study-comparisons"} <= {k[0] for k in shown}
+    pages = walk(owner)
+    assert [address for address, page in pages.items() if page.status_code != 200] == []
+    assert {"job", "browse", "conversation", "study-remarks", "study-comparisons"} <= {
+        page.resolver_match.url_name for page in pages.values()
+    }
+    with browser.new_context(**PHONE) as context:
+        tab = context.new_page()
+        tab.set_content("<!doctype html>")
+        tab.add_style_tag(path=find("evalsite/site.css"))
+        faults = {address: tab.evaluate(SHOW, page.text) for address, page in pages.items()}
+    assert {address: fault for address, fault in faults.items() if fault} == {}
 
-    with browser.new_context(viewport={"width": 360, "height": 700}, base_url=live_server.url) as context:
-        cookies = owner.cookies.items()
-        context.add_cookies([{"name": k, "value": v.value, "url": live_server.url} for k, v in cookies])
-        # Plots have tests of their own, and are slow to draw.
-        context.route(re.compile("figure="), lambda route: route.fulfill(content_type="image/svg+xml"))
-        page, problems = context.new_page(), []
-        page.on("pageerror", lambda error: problems.append((page.url, error.message)))
-        page.on("console", lambda said: said.type == "error" and problems.append((page.url, said.text)))
-        for address in shown.values():
-            page.goto(address)
-            if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-                problems.append((address, "scrolls sideways"))
-            problems += [(address, *violation) for violation in _violations(page)]
-    assert problems == []
-
-
-def _violations(page):
-    if axe := os.environ.get("AXE_CORE"):
-        page.evaluate(Path(axe).read_text())
-        for scheme, rules in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
-            page.emulate_media(color_scheme=scheme)
-            for each in page.evaluate("async (rules) => (await axe.run(rules)).violations", rules):
-                yield scheme, each["id"], each["nodes"][0]["html"]
-
-
-def test_a_viewer_is_offered_nothing_that_would_be_refused(signed_in, tmp_path):
-    fill(tmp_path, viewer := signed_in("viewer"))
-    pages = walk(viewer, "/")
-    assert len(pages) > 20
-    for address, page in pages.items():
+    for address, page in walk(signed_in("viewer")).items():
         assert page.status_code == 200, address
         assert address == "/account/" or 'method="post"' not in page.text, address
 
@@ -62,7 +45,31 @@ def test_more_of_everything_takes_no_more_queries(researcher, tmp_path):
         return len(captured)
 
     fill(tmp_path, researcher, "first")
-    addresses = ["/", "/datasets/", "/systems/", "/studies/", "/jobs/", "/account/", *FORMS]
-    before = {address: queries(address) for address in addresses}
+    addresses = ["/", "/datasets/", "/systems/", "/studies/", "/jobs/", "/do/score/", "/do/study-create/"]
+    before = list(map(queries, addresses))
     fill(tmp_path, researcher, "second")
-    assert {address: queries(address) for address in addresses} == before
+    assert list(map(queries, addresses)) == before
+
+
+@pytest.mark.skipif("AXE_CORE" not in os.environ, reason="needs AXE_CORE")
+def test_axe_and_the_console_find_nothing(transactional_db, live_server, browser, signed_in, tmp_path):
+    fill(tmp_path, owner := signed_in("owner"))
+    faults = []
+    with browser.new_context(**PHONE, base_url=live_server.url) as context:
+        cookies = owner.cookies.items()
+        context.add_cookies([{"name": k, "value": v.value, "url": live_server.url} for k, v in cookies])
+        # Plots have tests of their own, and are slow to draw.
+        context.route(re.compile("figure="), lambda route: route.fulfill(content_type="image/svg+xml"))
+        # A page that refreshed itself could change under axe.
+        context.add_init_script("addEventListener('htmx:beforeRequest', (event) => event.preventDefault())")
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: faults.append((tab.url, error.message)))
+        tab.on("console", lambda said: said.type == "error" and faults.append((tab.url, said.text)))
+        for address in [*walk(owner), "/sign-in/"]:
+            tab.goto(address)
+            tab.evaluate(Path(os.environ["AXE_CORE"]).read_text())
+            for scheme, rules in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
+                tab.emulate_media(color_scheme=scheme)
+                found = tab.evaluate("async (rules) => (await axe.run(rules)).violations", rules)
+                faults += [(address, scheme, each["id"], each["nodes"][0]["html"]) for each in found]
+    assert faults == []

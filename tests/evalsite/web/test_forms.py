@@ -1,0 +1,84 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotate.models import Study
+from evalsite.actions.registry import actions
+from evalsite.jobs import running
+from evalsite.jobs.lifecycle import Attempt
+from evalsite.models import Dataset, Job
+from evalsite.web.flags import in_page_words
+
+pytestmark = pytest.mark.django_db
+
+WATCHING = {"HX-Request": "true"}
+RESPONSES = 'post,emotion,system,response\nHi?,joy,"big, slow",Hello.\nHi?,joy,small,Yes.\nHi?,joy,odd,No.\n'
+
+
+def send(client, address, **fields):
+    """The page that opens for one who watches the job."""
+    job = Job.objects.get(pk=client.post(address, fields).url.split("/")[2])
+    running.run(Attempt.claim(job.pk, "tests"))
+    return client.get(client.get(job.get_absolute_url(), headers=WATCHING)["HX-Redirect"])
+
+
+def upload(text=RESPONSES, name="My replies (2).csv"):
+    return SimpleUploadedFile(name, text.encode())
+
+
+def choices(page, key):
+    return [value for value, _ in page.context["form"].fields[key].widget.choices]
+
+
+def test_a_job_that_ends_opens_what_it_made_under_a_name_that_is_free(researcher):
+    assert "Imported 1 post" in send(researcher, "/do/import/", files=upload()).text
+    assert send(researcher, "/do/import/", files=upload()).context["dataset"].name == "My-replies-2-2"
+
+
+def test_a_bad_name_is_refused_before_any_job(researcher):
+    page = researcher.post("/do/import/", {"name": "two words", "files": upload()})
+    assert "cannot be a name" in page.context["form"].errors["name"][0]
+    assert not Job.objects.exists()
+
+
+def test_a_refused_job_opens_its_form_again_and_keeps_the_file(researcher):
+    odd = upload("Frage,response\nHi?,Hello.\n")
+    page = send(researcher, "/do/import/", name="mine", system="ours", files=odd)
+    assert "“Columns”" in page.text and "<details open" in page.text
+    assert [page.context["form"][key].value() for key in ("name", "system")] == ["mine", "ours"]
+    send(researcher, page.wsgi_request.get_full_path(), name="mine", system="ours", columns="post=Frage")
+    assert Dataset.named("mine").counts["responses"] == 1
+
+
+def test_a_study_takes_the_systems_that_are_ticked_and_the_design_that_is_chosen(researcher):
+    assert "needs a dataset first" in researcher.get("/do/study-create/").text
+    send(researcher, "/do/import/", name="mine", files=upload())
+    assert choices(researcher.get("/do/study-create/"), "systems") == ["big, slow", "small", "odd", "human"]
+    send(researcher, "/do/study-create/", data="mine", systems=["big, slow", "odd"], design="lean")
+    study = Study.named("mine-study")
+    assert (study.systems, study.plan["design"]) == (["big, slow", "odd"], "lean")
+
+
+def test_a_kind_shows_only_its_own_options_and_none_that_is_sent_is_ignored(researcher):
+    send(researcher, "/do/import/", name="mine", files=upload())
+    page = researcher.get("/do/train/", {"kind": "canned", "preset": "paper"}, headers=WATCHING)
+    assert choices(page, "preset") == ["default", "commonest"]
+    assert not {"vectors", "thesaurus", "set"} & set(page.context["form"].fields)
+    page = send(researcher, "/do/train/", kind="canned", data="mine", vectors="glove", lexicon="")
+    assert "has no use for “Vectors”" in page.text
+
+
+def test_a_file_counts_only_while_uploading_is_chosen(researcher):
+    researcher.post("/do/score/", {"sources": "stored", "sources_file": upload()})
+    assert Job.objects.get().options == {"sources": ["stored"]}
+    assert "Choose the file" in researcher.post("/do/score/", {"sources": "/upload"}).text
+
+
+def test_a_quick_report_is_shown_above_its_form_and_can_be_downloaded(researcher):
+    send(researcher, "/do/import/", name="mine", files=upload())
+    assert "Hello." in researcher.post("/do/cases/", {"name": "mine"}).text
+    assert b"\\toprule" in researcher.post("/do/cases/", {"name": "mine", "format": "tex"}).getvalue()
+
+
+def test_only_an_actions_own_flags_become_labels():
+    said = "Give --vectors FILE, not '--vectors' or --hub-judge."
+    assert in_page_words(said, actions()["score"]) == "Give “Vectors”, not '--vectors' or --hub-judge."
