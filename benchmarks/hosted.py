@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.chat_server import Answer, Call, ChatServer, completion
 from benchmarks.cost import EVALSITE, Cost, cost_of
-from evalsite.systems import Request
+from evalsite.systems import Request, Status
 
 PACES = [(16, 0.2, 800), (16, 1.0, 160), (128, 1.0, 1280)]
 """Concurrency, latency in seconds, and requests."""
@@ -76,7 +76,8 @@ def hub_rows(dialogues: Path, count: int, name: str) -> list[list[str]]:
     """The pipeline has its defaults, but is greedy so that outputs can be compared. Loading is not timed."""
     from transformers import pipeline
 
-    from evalsite.datasets.contents import Reading, read_content
+    from evalsite.datasets.contents import read_content
+    from evalsite.datasets.corpora.reading import Reading
     from generators.hosted.hub import HubModel
     from generators.hosted.model import BATCH_SIZE, Sampling, finished
     from generators.hosted.prompts import INSTRUCTION, Prompt
@@ -86,21 +87,26 @@ def hub_rows(dialogues: Path, count: int, name: str) -> list[list[str]]:
     ours, rows = HubModel(name, None, Prompt("{post}", INSTRUCTION), Sampling(), BATCH_SIZE), []
     list(ours.respond([Request("Hello.")]))
     started = time.perf_counter()
-    replies = list(ours.respond(requests))
+    replies = [reply.text for reply in ours.respond(requests)]
     seconds = time.perf_counter() - started
+
+    def cost(seconds: float, written: list[str]) -> str:
+        """Replies in another precision have other lengths."""
+        return f"{seconds:.1f} s for {sum(len(ours.tokenizer.tokenize(text)) for text in written):,} tokens"
+
     for dtype, title in (("auto", "its default precision"), ("float32", "float32, as here")):
         peer: Any = pipeline("text-generation", name, dtype=dtype)
         peer(ours.messages(Request("Hello.")), max_new_tokens=4)
         started = time.perf_counter()
         outputs = peer(list(map(ours.messages, requests)), do_sample=False)
         peer_seconds = time.perf_counter() - started
-        same = sum(
-            reply.text == finished(output[0]["generated_text"][-1]["content"], reply.status, 0, 0).text
-            for reply, output in zip(replies, outputs, strict=True)
-        )
+        theirs = [
+            finished(each[0]["generated_text"][-1]["content"], Status.OK, 0, 0).text for each in outputs
+        ]
+        same = sum(map(str.__eq__, replies, theirs))
         case = f"{name} against the pipeline in {title}; {same} of {count} replies are the same"
         rows.append(
-            [case, f"{seconds:.1f} s", f"{peer_seconds:.1f} s", f"{peer_seconds / seconds:.1f}x", "2x"]
+            [case, cost(seconds, replies), cost(peer_seconds, theirs), f"{peer_seconds / seconds:.1f}x", "2x"]
         )
     return rows
 

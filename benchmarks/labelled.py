@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from evalsite.datasets.contents import Reading, files_in, label_meanings, read_content
+from evalsite.datasets.contents import files_in, read_content
+from evalsite.datasets.corpora.reading import Reading, label_meanings
 from evalsite.language import detect_language
 from metrics.emotion.examples import Examples
 from metrics.emotion.learning import Material, with_held_out

@@ -12,8 +12,6 @@ from evalsite.wording import quoted
 
 _BATCH_TOKENS = 1_024
 _MOST_TOKENS = 512
-_MOST_PACKED = 10**9
-"""Parameters. Packing keeps a second copy of the weights."""
 
 
 def open_model(
@@ -59,24 +57,7 @@ def open_model(
     # transformers would fill what is missing with random numbers. Nothing here reads the pooler alone.
     if any("pooler" not in key for key in loading["missing_keys"]):
         raise UserError(f"{model_id} was not trained for this task; choose a model that was.")
-    if torch.cuda.is_available():
-        return tokenizer, model.cuda().eval()
-    if torch.backends.mkldnn.is_available() and model.num_parameters() < _MOST_PACKED:
-        _pack_linear_layers(model)
-    return tokenizer, model.eval()
-
-
-def _pack_linear_layers(model: Any) -> None:
-    """The same float32 products, a quarter faster, from weights laid out once for oneDNN's kernels."""
-    import torch
-
-    def packed(layer: torch.nn.Linear) -> Callable[[torch.Tensor], Any]:
-        weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach())
-        return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, weight, layer.bias, "none", [], "")
-
-    for layer in model.modules():
-        if type(layer) is torch.nn.Linear:
-            layer.forward = packed(layer)  # type: ignore[method-assign, assignment]
+    return tokenizer, (model.cuda() if torch.cuda.is_available() else model).eval()
 
 
 def outputs_by_length(
