@@ -5,6 +5,8 @@ from itertools import compress
 from annotate.adaptive.results import ALLOCATION, sequential_tests
 from annotate.judges.methods import judge_methods
 from annotate.models import Annotator, Study
+from annotate.protocols.questions import EMOTION_MARK
+from annotate.protocols.text import in_language
 from annotate.results.export import judgment_table
 from annotate.results.progress import progress_of, standings
 from evalsite.reports.structure import Report
@@ -18,7 +20,9 @@ def study_report(study: Study) -> Report:
     people = list(study.annotators.filter(kind=Annotator.Kind.HUMAN).order_by("number"))
     questions = [question.name for question in study.protocol.questions if question.type != "text"]
     removals = _removals(study, people)
-    preamble = " ".join([*_design(study), *_safeguards(study, people), *removals, *judge_methods(study)])
+    preamble = " ".join(
+        [*_design(study), *_wording(study), *_safeguards(study, people), *removals, *judge_methods(study)]
+    )
     if answered := [name for name in questions if "counted" in compress(table["status"], table[name])]:
         tests = sequential_tests(study)
         report = judgment_report(table, title=study.name, preamble=preamble, questions=answered, tests=tests)
@@ -66,6 +70,21 @@ def _design(study: Study) -> list[str]:
     if details["credited"] > details["items"]:
         sentences.append(
             "Identical responses to a post were judged once and credited to each system that gave them."
+        )
+    return sentences
+
+
+def _wording(study: Study) -> list[str]:
+    """A mean of 1.9 says nothing to a reader who does not know that 1 is yes."""
+    sentences = []
+    for question in study.protocol.questions:
+        prompt = in_language(question.prompt, "en").replace(EMOTION_MARK, "[emotion]")
+        meanings = {value: in_language(text, "en") for value, text in question.options.items()}
+        options = "; ".join(
+            value if value == text else f"{value}: {text}" for value, text in meanings.items()
+        )
+        sentences.append(
+            f"The question {question.name} read “{prompt}”" + (f" ({options})." if options else ".")
         )
     return sentences
 

@@ -6,12 +6,13 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from evalsite.emotions import NEUTRAL
+from metrics.descriptions import read_description, write_description
 from metrics.emotion.classifier import DESCRIPTION, FORMAT
 from metrics.japanese import new_tokenizer, post_sentences
 from metrics.presumer.bayes import Floats, NaiveBayes, calibrated, feature_matrix
@@ -96,16 +97,15 @@ class Presumer:
         return evidence_mask(self.features, self.feature_set)
 
     def save(self, folder: Path) -> None:
-        described: dict[str, Any] = {name: getattr(self, name) for name in _DESCRIBED}
-        (folder / DESCRIPTION).write_text(
-            json.dumps({"format": FORMAT, "architecture": "presumer", **described})
-        )
+        described = {name: getattr(self, name) for name in _DESCRIBED}
+        write_description(folder / DESCRIPTION, FORMAT, {"architecture": "presumer", **described})
         (folder / _WORDS).write_text(json.dumps({"features": self.features, **vars(self.dictionaries)}))
         save_file(asdict(self.bayes), folder / _WEIGHTS)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        described, words = (json.loads((folder / name).read_bytes()) for name in (DESCRIPTION, _WORDS))
+        described = read_description(folder / DESCRIPTION, FORMAT)
+        words = json.loads((folder / _WORDS).read_bytes())
         return cls(
             **{name: described[name] for name in _DESCRIBED},
             features=words.pop("features"),

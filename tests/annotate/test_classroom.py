@@ -92,6 +92,17 @@ def test_an_open_link_changes_its_kind_only_until_somebody_joins(lab):
     assert class_link(study, renew=True) != link
 
 
+def test_the_questionnaire_draws_only_conversations_that_got_an_emoticon(lab):
+    rows = [
+        {"dialogue": number, "system": system, "text": f"{number}時です{face * (number < 2)}"}
+        for number in range(12)
+        for system, face in (("plain", ""), ("smiling", "(^^)"))
+    ]
+    study = lab.study(rows, "emoticon-questionnaire", posts=2)
+    assert (study.details["items"], study.details["identical"]) == (2, 0)
+    assert "had the same text from every system" in lab.said
+
+
 @pytest.mark.parametrize("face", ["(^_^)", "ヽ(｀Д´)ノ", "＼(^o^)／", "｡ﾟ(ﾟ´Д｀ﾟ)ﾟ｡", "((((;ﾟДﾟ))))", "Σ(ﾟДﾟ)!!"])
 def test_an_emoticon_is_kept_on_one_line(lab, face):
     rows = [row | {"response": f"そうですね{face}"} for row in response_rows(1, "a")]
