@@ -87,7 +87,7 @@ def _of_study(form: PageForm) -> None:
         form.suggest("new_name", f"{study}-copy", Study.names())
     if "completion_code" in form.fields and (crowd := CrowdLink.objects.filter(study=study).first()):
         kept = ("quota", "completion_code", "screen_out_code", "parameter")
-        form.initial |= {key: getattr(crowd, key) for key in kept}
+        form.initial.update({key: getattr(crowd, key) for key in kept})
 
 
 FORMS: dict[str, Fitter] = {action.name: _of_study for action in ACTIONS}

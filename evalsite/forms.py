@@ -1,7 +1,6 @@
 """How the forms for datasets fit what is stored."""
 
 import re
-from pathlib import Path
 
 from evalsite.datasets.exporting import parts_of
 from evalsite.models import Dataset, Run
@@ -24,12 +23,12 @@ def run_names(dataset: Dataset | None) -> list[str]:
 
 
 def _import(form: PageForm) -> None:
-    names, files = Dataset.names(), form.files.getlist("files") if form.files else None
-    first = Path((files or form.unasked.get("files") or [Path()])[0].name).name.partition(".")[0]
-    form.suggest("name", "-".join(re.findall(r"\w+", first)) or "dataset", names)
+    files = form.files.getlist("files") or form.unasked.get("files")
+    stem = str(files[0].name).partition(".")[0] if files else ""
+    form.known_names = Dataset.names()
+    form.suggest("name", "-".join(re.findall(r"\w+", stem)) or "dataset", form.known_names)
     form.describe("name", "A new dataset, or one to extend.", "By default the file's name")
     form.fields["name"].widget.attrs |= {"list": "known-names", "autocomplete": "off"}
-    form.known_names = names
     form.order_fields(["files"])
     form.crumbs = [("Datasets", "/datasets/")]
 

@@ -7,7 +7,6 @@ from generators.asking import ALL, every_emotion
 from generators.kinds import KINDS, TRAINABLE_KINDS
 from generators.stored import innermost, is_language_model, systems
 
-_PARTS = {part for kind in TRAINABLE_KINDS for part in KINDS[kind].takes}
 _SYSTEMS = ("Systems", "/systems/")
 
 
@@ -16,7 +15,6 @@ def _train(form: PageForm) -> None:
     form.describe("kind", "")
     if not (kind := KINDS.get(form.offer("kind", kinds, steers=True))):
         return
-    wraps = "system" in kind.takes
     dataset = offer_dataset(form, "data", "posts", "sentences", blank="" if kind.needs_data else "None")
     form.suggest("name", f"{dataset}-{kind.name}" if dataset else kind.name, TrainedModel.names())
     form.describe("preset", "")
@@ -25,12 +23,14 @@ def _train(form: PageForm) -> None:
         form.offer("preset", presets, blank="", radios=True)
     else:
         form.leave_out("preset")
-    if wraps:
+    if "system" in kind.takes:
         form.offer("system", systems().values_list("name", flat=True), blank="")
     form.describe("set", f"KEY=VALUE, to change one of: {', '.join(kind.settings)}.")
-    form.leave_out(*_PARTS.difference(kind.takes), *["set"] * (not kind.settings))
+    form.leave_out(*{part for name in kinds for part in KINDS[name].takes if part not in kind.takes})
+    if not kind.settings:
+        form.leave_out("set")
     # A lexicon or vectors may come from a file instead of the dataset.
-    form.lead_with("kind", *["system"] * wraps, "data", kind.name, "preset", "minutes", "name")
+    form.lead_with("kind", "system", "data", kind.name, "preset", "minutes", "name")
     form.crumbs = [_SYSTEMS]
 
 
@@ -55,7 +55,8 @@ def _generate(form: PageForm) -> None:
         form.describe("search", "")
         form.offer("search", KINDS[innermost(model).kind].searches, blank="The system's own")
         form.describe("as", "Its name in reports. A run with other settings needs another.", model.name)
-        form.leave_out(*(() if is_language_model(model) else ("concurrency", "skip_failed")))
+        if not is_language_model(model):
+            form.leave_out("concurrency", "skip_failed")
 
 
 def _converse(form: PageForm) -> None:

@@ -29,7 +29,7 @@ def _score(form: PageForm) -> None:
         form.offer_several("systems", runs := run_names(dataset), runs)
         form.describe("sources", "")
         form.leave_out(*_FOR_FILES)
-    form.lead_with("sources", *["systems"] * bool(dataset), "vectors", "classifier", "lexicon")
+    form.lead_with("sources", "systems" if dataset else "", "vectors", "classifier", "lexicon")
 
 
 def _label(form: PageForm) -> None:

@@ -1,5 +1,4 @@
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -18,8 +17,9 @@ from annotate.results.progress import Progress, progress_of, progresses_of, stan
 from evalsite.accounts.access import ResearcherRequest
 from evalsite.addresses import site_url
 from evalsite.models import Dataset
+from evalsite.reports.structure import Report
 from evalsite.web.downloads import table_download
-from evalsite.web.reports import report_response
+from evalsite.web.reports import report_html, report_response
 
 PAGE = 50
 ON_HOME = 5
@@ -56,13 +56,9 @@ def study(request: HttpRequest, name: str) -> HttpResponseBase:
     if shown_version is None and not is_quick(study):
         return render(request, "annotate/study.html", context | {"is_pending": True})
     report, context["version"] = live_report(study, may_lag=shown_version is not None)
-    tables = [table for table in report.tables if not table.key.startswith("annotator")]
-    return report_response(
-        request,
-        replace(report, tables=tables, figures=[], warnings=[], methods=""),
-        "annotate/study.html",
-        context,
-    )
+    tables = [table for index, table in enumerate(report.tables) if not index or table.key == "agreement"]
+    summary = Report(report.title, report.findings, tables=tables)
+    return render(request, "annotate/study.html", context | {"report": summary, "html": report_html(summary)})
 
 
 def report(request: HttpRequest, name: str) -> HttpResponseBase:

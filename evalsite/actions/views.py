@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.utils.safestring import mark_safe
 
 from evalsite.accounts.access import READ_ONLY, ResearcherRequest
 from evalsite.actions.forms import offered_actions
@@ -14,13 +13,12 @@ from evalsite.actions.registry import Action
 from evalsite.actions.starting import start
 from evalsite.errors import UserError
 from evalsite.models import Job
-from evalsite.reports.html import fragment
 from evalsite.reports.structure import Report
 from evalsite.tables.table import Table
 from evalsite.web.downloads import table_download
 from evalsite.web.flags import in_page_words
 from evalsite.web.forms import PageForm
-from evalsite.web.reports import FORMAT_NAMES, report_download
+from evalsite.web.reports import FORMAT_NAMES, report_download, report_html
 
 
 def action_page(request: ResearcherRequest, slug: str) -> HttpResponseBase:
@@ -48,15 +46,14 @@ def action_page(request: ResearcherRequest, slug: str) -> HttpResponseBase:
                 case Report():
                     # A download sends the form again, and a browser would send it without its files.
                     formats = {} if request.FILES else FORMAT_NAMES
-                    context |= {"report_html": mark_safe(fragment(result)), "formats": formats}
+                    context |= {"report_html": report_html(result), "formats": formats}
         except UserError as error:
             refusal = str(error)
+    form.bring_forward(refusal)
     context |= {
         "about": in_page_words(inspect.getdoc(action.function) or action.summary, action).split("\n\n"),
         "refusal": in_page_words(refusal, action),
-        "rows": form.rows(),
-        "folded_rows": form.rows(folded=True),
-        "unfolded": form.unfolds(refusal),
+        "section": form.crumbs and form.crumbs[0][1],
         "is_final": slug.endswith(("delete", "erase")),
     }
     refused = form.is_bound and (form.errors or refusal)

@@ -47,17 +47,18 @@ def queue_states() -> list[dict[str, object]]:
 def job(request: ResearcherRequest, pk: int) -> HttpResponseBase:
     job = get_object_or_404(Job, pk=pk)
     action = actions()[job.action]
-    # A step of a chain must be retried as it is, since the later steps wait for it.
-    has_form = action.title and request.user.can_edit and not job.chain
+    # A failed step of a chain must be retried as it is, since the later steps wait for it.
+    has_form = action.title and request.user.can_edit and not (job.chain and job.can_retry)
     form = f"{reverse('action', args=[action.slug])}?job={pk}" if has_form else ""
     if job.is_finished and "HX-Request" in request.headers:
         return HttpResponseClientRedirect(_next_page(request, job, action, form))
-    context = {"job": job, "form_address": form}
+    context: dict[str, object] = {"job": job, "form_address": form}
     if job.result:
         result = load_result(job.result)
         if isinstance(result, Report):
             sources = [each for each in job.options.get("sources", ()) if isinstance(each, str)]
-            context["dataset"] = Dataset.objects.filter(name__in=sources).first()
+            if dataset := Dataset.objects.filter(name__in=sources).first():
+                context |= {"dataset": dataset, "section": reverse("datasets")}
             shown = result if "format" in request.GET else report_in_page_words(result, action)
             return report_response(request, shown, "evalsite/job_report.html", context)
         if "format" in request.GET:

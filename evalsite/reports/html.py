@@ -1,31 +1,32 @@
 """A report as HTML: inside a page, in a notebook, or as one file that needs nothing else."""
 
 from base64 import b64encode
-from collections.abc import Callable
 from html import escape
 from importlib.resources import files
 
 from evalsite.reports.cells import Shown, column_groups, numeric_columns, shown_rows, table_note
 from evalsite.reports.structure import Figure, Report, ReportTable
 
+_UNFOLDED_ROWS = 12
 _NO_SCRIPTS = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def fragment(report: Report, figure_html: Callable[[Figure], str] | None = None) -> str:
-    """By default, its plots are embedded."""
-    figure_html = figure_html or _embedded
+def fragment(report: Report, address: str = "") -> str:
+    """On the page at `address`, each part has its downloads, and long tables are folded."""
     findings = "".join(f"<li>{escape(finding)}</li>" for finding in report.findings)
     parts = [
         f'<section class="card findings"><h2>Findings</h2><ul>{findings}</ul></section>' if findings else ""
     ]
     parts += [f'<p class="notice warning">{escape(warning)}</p>' for warning in report.warnings]
-    parts += map(_table, report.tables)
+    parts += [_section(table, address, may_fold=index > 0) for index, table in enumerate(report.tables)]
     if report.figures:
-        figures = "".join(f'<figure class="card">{figure_html(figure)}</figure>' for figure in report.figures)
-        parts.append(f'<section><h2>Plots</h2><div class="plots">{figures}</div></section>')
-    if report.methods:
+        figures = "".join(_figure(figure, address) for figure in report.figures)
+        parts.append(f'<section id="plots"><h2>Plots</h2><div class="plots">{figures}</div></section>')
+    if methods := escape(report.methods):
+        copy = f'<button class="small" data-copy="{methods}">Copy</button>' if address else ""
         parts.append(
-            f'<section><h2>Methods</h2><p class="card methods">{escape(report.methods)}</p></section>'
+            f'<section id="methods"><div class="spread"><h2>Methods</h2>{copy}</div>'
+            f'<p class="card methods">{methods}</p></section>'
         )
     return f'<div class="report">{"".join(parts)}</div>'
 
@@ -48,11 +49,35 @@ def notebook_html(report: Report) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore"><h1>{escape(report.title)}</h1>{body}</div>'
 
 
-def _embedded(figure: Figure) -> str:
-    from evalsite.reports.plots import draw
+def _figure(figure: Figure, address: str) -> str:
+    title, links = escape(figure.title), ""
+    if address:
+        source = f"{address}?figure={figure.key}"
+        links = _downloads(source, svg="SVG", pdf="PDF")
+    else:
+        from evalsite.reports.plots import draw
 
-    source = "data:image/svg+xml;base64," + b64encode(draw(figure, "svg")).decode()
-    return f'<figcaption>{escape(figure.title)}</figcaption><img src="{source}" alt="{escape(figure.title)}">'
+        source = "data:image/svg+xml;base64," + b64encode(draw(figure, "svg")).decode()
+    return (
+        f'<figure class="card"><figcaption class="spread">{title}{links}</figcaption>'
+        f'<img src="{escape(source)}" alt="{title}" loading="lazy"></figure>'
+    )
+
+
+def _downloads(address: str, **formats: str) -> str:
+    links = (
+        f'<a href="{escape(address)}&amp;format={format}">{name}</a>' for format, name in formats.items()
+    )
+    return f'<span class="downloads">{" ".join(links)}</span>'
+
+
+def _section(table: ReportTable, address: str, *, may_fold: bool) -> str:
+    note = escape(table_note(table))
+    body = _table(table) + (f'<p class="hint">{note}</p>' if note else "")
+    if address and may_fold and len(table.rows) > _UNFOLDED_ROWS:
+        body = f"<details><summary>{len(table.rows):,} rows</summary>{body}</details>"
+    links = _downloads(f"{address}?table={table.key}", tex="LaTeX", xlsx="Excel") if address else ""
+    return f'<section><div class="spread"><h2>{escape(table.title)}</h2>{links}</div>{body}</section>'
 
 
 def _table(table: ReportTable) -> str:
@@ -71,12 +96,10 @@ def _table(table: ReportTable) -> str:
         f'<tr><th scope="row">{escape(row[0].text)}</th>{"".join(map(_cell, row[1:], classes[1:]))}</tr>'
         for row in shown_rows(table)
     )
-    title, note = escape(table.title), escape(table_note(table))
-    note = f'<p class="hint">{note}</p>' if note else ""
     return (
-        f'<section><h2>{title}</h2><div class="table-scroll" tabindex="0" role="group" aria-label="{title}">'
+        f'<div class="table-scroll" tabindex="0" role="group" aria-label="{escape(table.title)}">'
         f"<table><thead>{f'<tr>{groups}</tr>' if groups else ''}<tr>{headers}</tr></thead>"
-        f"<tbody>{rows}</tbody></table></div>{note}</section>"
+        f"<tbody>{rows}</tbody></table></div>"
     )
 
 

@@ -16,7 +16,7 @@ from django.utils.html import format_html
 
 from evalsite.actions.forms import ActionForm, upload_key
 from evalsite.actions.parameters import Parameter
-from evalsite.actions.registry import APPS, Action
+from evalsite.actions.registry import Action
 from evalsite.errors import UserError
 from evalsite.jobs.storage import opened_options, shown_options
 from evalsite.models import Job
@@ -51,8 +51,9 @@ class PageForm(ActionForm):
         if earlier:
             self._continue(earlier)
         self.initial = {key: self.given[key] for key in self.given if key not in self._uploads.values()}
-        fitters = {name: fit for app in APPS for name, fit in import_module(f"{app}.forms").FORMS.items()}
-        fitters.get(action.name, lambda form: None)(self)
+        app = action.target.partition(".")[0]
+        if fit := import_module(f"{app}.forms").FORMS.get(action.name):
+            fit(self)
         self._offer_the_rest()
         for field in self.fields.values():
             says_nothing = str(field.help_text).lower() == f"the {field.label}.".lower()
@@ -169,24 +170,30 @@ class PageForm(ActionForm):
     def add_error(self, field: str | None, error: Any) -> None:
         super().add_error(field, in_page_words(error, self.action) if isinstance(error, str) else error)
 
-    def rows(self, *, folded: bool = False) -> list[Row]:
+    def bring_forward(self, refusal: str) -> None:
+        """The options that a refusal asks for come first."""
+        named = [each.key for each in named_options(refusal, self.action)]
+        self.order_fields(named)
+        self.folded -= {*named, *self.errors}
+
+    def main_rows(self) -> list[Row]:
+        return [row for row in self._rows() if row[0].name not in self.folded]
+
+    def folded_rows(self) -> list[Row]:
+        return [row for row in self._rows() if row[0].name in self.folded]
+
+    def has_folded_changes(self) -> bool:
+        unchanged = ((field.name, ("", str(field.field.initial))) for field, _ in self.folded_rows())
+        return any(self.given.get(key, "") not in values for key, values in unchanged)
+
+    def _rows(self) -> list[Row]:
         """Each option's field, with its file input if it takes a name too."""
         beside = {key: upload for key, upload in self._uploads.items() if key != upload}
         return [
             (field, self[beside[field.name]] if field.name in beside else None)
             for field in self.visible_fields()
-            if field.name not in beside.values() and (field.name in self.folded) == folded
+            if field.name not in beside.values()
         ]
-
-    def unfolds(self, refusal: str) -> bool:
-        """Whether a folded option was changed, is wrong, or is what the refusal asks for."""
-        changed = [
-            key
-            for key, field in self.fields.items()
-            if self.given.get(key) not in (None, "", str(field.initial))
-        ]
-        named = (each.key for each in named_options(refusal, self.action))
-        return not self.folded.isdisjoint([*changed, *self.errors, *named])
 
 
 Fitter = Callable[[PageForm], None]

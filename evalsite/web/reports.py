@@ -1,17 +1,16 @@
-"""A report on a page. The same address gives its downloads (`?format=`) and its plots (`?figure=`)."""
+"""A report on a page. The same address gives it as a file (`?format=`), or one `table` or `figure` of it."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.utils.html import format_html
-from django.utils.safestring import mark_safe
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 
 from evalsite.reports.formats import REPORT_FORMATS
 from evalsite.reports.html import fragment
-from evalsite.reports.structure import Figure, Report
+from evalsite.reports.structure import Report
 from evalsite.web.downloads import download
 
 FORMAT_NAMES = {
@@ -28,32 +27,19 @@ def report_response(
     request: HttpRequest, report: Report, template: str, context: Mapping[str, Any]
 ) -> HttpResponseBase:
     """The template gets `report`, and what `evalsite/report.html` needs to show it."""
+    format = request.GET.get("format", "")
     if "figure" in request.GET:
-        return _plot(report, request.GET["figure"], request.GET.get("format", ""))
+        return _plot(report, request.GET["figure"], format)
+    if "table" in request.GET:
+        return report_download(_one_table(report, request.GET["table"]), format)
     if "format" in request.GET:
-        return report_download(report, request.GET["format"])
-
-    def address(**changes: str) -> str:
-        query = request.GET.copy()
-        query.update(changes)
-        return f"{request.path}?{query.urlencode()}"
-
-    def figure_html(figure: Figure) -> str:
-        return format_html(
-            '<figcaption>{0} <span><a href="{1}">SVG</a> <a href="{2}">PDF</a></span></figcaption>'
-            '<img src="{3}" alt="{0}" loading="lazy">',
-            figure.title,
-            address(figure=figure.key, format="svg"),
-            address(figure=figure.key, format="pdf"),
-            address(figure=figure.key),
-        )
-
-    shown = {
-        "report": report,
-        "report_html": mark_safe(fragment(report, figure_html)),
-        "report_downloads": {name: address(format=format) for format, name in FORMAT_NAMES.items()},
-    }
+        return report_download(report, format)
+    shown = {"report": report, "report_html": report_html(report, request.path), "formats": FORMAT_NAMES}
     return render(request, template, {**shown, **context})
+
+
+def report_html(report: Report, address: str = "") -> SafeString:
+    return mark_safe(fragment(report, address))
 
 
 def report_download(report: Report, format: str) -> HttpResponseBase:
@@ -61,6 +47,13 @@ def report_download(report: Report, format: str) -> HttpResponseBase:
         raise Http404
     stem = slugify(report.title, allow_unicode=True) or "report"
     return download(report.render(format), f"{stem}.{'txt' if format == 'text' else format}")
+
+
+def _one_table(report: Report, key: str) -> Report:
+    for table in report.tables:
+        if table.key == key:
+            return Report(table.title, tables=[table])
+    raise Http404
 
 
 def _plot(report: Report, key: str, format: str) -> HttpResponseBase:

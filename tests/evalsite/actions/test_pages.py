@@ -1,5 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import escape
 
 from evalsite.actions.forms import offered_actions
 from evalsite.jobs import running
@@ -25,7 +26,7 @@ def worked(client, response):
 
 def test_every_offered_action_has_a_form(researcher):
     for slug, action in offered_actions().items():
-        assert action.title in researcher.get(f"/do/{slug}/").text
+        assert escape(action.title) in researcher.get(f"/do/{slug}/").text
 
 
 @pytest.mark.parametrize("slug", ["connect", "backup", "restore", "serve", "experiment", "token", "link"])

@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotate.models import Study
+from evalsite.actions.forms import offered_actions, offered_parameters
 from evalsite.actions.registry import actions
 from evalsite.jobs import running
 from evalsite.jobs.lifecycle import Attempt
@@ -43,7 +44,7 @@ def test_a_bad_name_is_refused_before_any_job(researcher):
 def test_a_refused_job_opens_its_form_again_and_keeps_the_file(researcher):
     odd = upload("Frage,response\nHi?,Hello.\n")
     page = send(researcher, "/do/import/", name="mine", system="ours", files=odd)
-    assert "“Columns”" in page.text and "<details open" in page.text
+    assert "“Columns”" in page.text and page.context["form"].main_rows()[0][0].name == "columns"
     assert [page.context["form"][key].value() for key in ("name", "system")] == ["mine", "ours"]
     send(researcher, page.wsgi_request.get_full_path(), name="mine", system="ours", columns="post=Frage")
     assert Dataset.named("mine").counts["responses"] == 1
@@ -82,3 +83,19 @@ def test_a_quick_report_is_shown_above_its_form_and_can_be_downloaded(researcher
 def test_only_an_actions_own_flags_become_labels():
     said = "Give --vectors FILE, not '--vectors' or --hub-judge."
     assert in_page_words(said, actions()["score"]) == "Give “Vectors”, not '--vectors' or --hub-judge."
+
+
+def test_one_table_of_a_report_can_be_downloaded_alone(researcher):
+    page = send(researcher, "/do/score/", sources_file=upload(), resamples="0")
+    first, second, *_ = page.context["report"].tables
+    assert f"?table={second.key}&amp;format=tex" in page.text
+    latex = researcher.get(page.wsgi_request.path, {"table": second.key, "format": "tex"}).getvalue().decode()
+    assert second.title in latex and first.title not in latex
+
+
+def test_every_form_copes_with_any_text_in_its_address(researcher):
+    send(researcher, "/do/import/", name="mine", files=upload())
+    for slug, action in offered_actions().items():
+        query = dict.fromkeys(["job", *(each.key for each in offered_parameters(action))], "<u>\0²")
+        page = researcher.get(f"/do/{slug}/", query)
+        assert page.status_code == 200 and "<u>" not in page.text, slug
