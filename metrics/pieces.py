@@ -2,11 +2,12 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
 
-_SLOT_BITS = 17
+_SLOT_BITS = 19
 _LONGEST = 15
 """A piece of up to so many bytes fits, with its length, into two integers."""
 _MASKS = np.array([(1 << 8 * min(length, 8)) - 1 for length in range(_LONGEST + 2)], np.uint64)
@@ -31,15 +32,17 @@ class PieceTable:
 
     def __call__(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """All ids, and the offset of each text's. A few thousand texts at a time are quickest."""
-        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
-        content = b" ".join([b"", *encoded, b" " * (_LONGEST + 1)])
+        lines = "\n".join(["", *texts, " " * _LONGEST])
+        if lines.count("\n") > len(texts) + 1:
+            return self([text.replace("\n", " ") for text in texts])
+        content = lines.encode("utf-8", "surrogatepass")
         characters = np.frombuffer(content, np.uint8)
-        blank = (characters == ord(" ")) | (characters == ord("\n"))
+        line_ends = characters == ord("\n")
+        blank = line_ends | (characters == ord(" "))
         edges = np.flatnonzero(blank[1:] != blank[:-1]) + 1
         starts, ends = edges.reshape(-1, 2).T.copy()
         ids, offsets = self._expanded(self._numbered(content, starts, ends))
-        gaps = np.cumsum([0, *map(len, encoded)]) + np.arange(len(texts) + 1)
-        return ids, offsets[np.searchsorted(starts, gaps)]
+        return ids, offsets[np.searchsorted(starts, np.flatnonzero(line_ends))]
 
     def _numbered(self, content: bytes, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         lengths = np.minimum(ends - starts, _LONGEST + 1)
@@ -58,12 +61,12 @@ class PieceTable:
         return numbers
 
     def _looked_up(self, pieces: list[bytes]) -> list[int]:
-        new = [piece for piece in dict.fromkeys(pieces) if piece not in self._numbers]
-        analysed = self._analyse([piece.decode("utf-8", "surrogatepass") for piece in new]) if new else ()
-        for piece, ids in zip(new, analysed, strict=True):
-            self._numbers[piece] = len(self._numbers)
-            self._ids.extend(ids)
-            self._bounds.append(len(self._ids))
+        if new := list(filterfalse(self._numbers.__contains__, dict.fromkeys(pieces))):
+            analysed = self._analyse(b" ".join(new).decode("utf-8", "surrogatepass").split(" "))
+            self._numbers.update(zip(new, count(len(self._numbers)), strict=False))
+            for ids in analysed:
+                self._ids.extend(ids)
+                self._bounds.append(len(self._ids))
         return list(map(self._numbers.__getitem__, pieces))
 
     def _expanded(self, numbers: np.ndarray) -> tuple[NDArray[np.int32], NDArray[np.int64]]:

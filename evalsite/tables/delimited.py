@@ -4,7 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, count, islice
 
 from evalsite.errors import UserError
 from evalsite.tables import limits
@@ -36,25 +36,24 @@ def delimited_rows(text: Text, headers: Headers) -> Iterator[list[str]]:
             skipinitialspace=_has_spaced_header(sample, separator),
             strict=True,
         )
-        done = 0
+        numbers = count(1)
         try:
-            for done, row in enumerate(reader, 1):  # noqa: B007
-                yield row
+            yield from compress(reader, numbers)  # It counts the rows without a Python step for each.
         except csv.Error as error:
             cause = (
                 limits.too_long().removesuffix(".") + ", or close its quote."
                 if "field limit" in str(error)
                 else 'a quote is not closed where its cell ends; write a quote inside a quoted cell as "".'
             )
-            raise UserError(f"{text.name}, row {done + 1}: {cause}") from error
+            raise UserError(f"{text.name}, row {next(numbers)}: {cause}") from error
 
 
 def _fit(sample: str, separator: str, headers: Headers) -> tuple[int, bool, int]:
     """The right separator reveals the most known headers, and then gives rows of equal width."""
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
     rows = list(islice(filter(any, reader), _SAMPLE_ROWS)) or [[]]
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    return max(map(headers.known_count, rows[:HEADER_SEARCH_ROWS])), width > 1, count
+    width, times = Counter(map(len, rows)).most_common(1)[0]
+    return max(map(headers.known_count, rows[:HEADER_SEARCH_ROWS])), width > 1, times
 
 
 def _quotes_delimit_cells(text: Text) -> bool:

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from itertools import chain, count, islice
 from operator import itemgetter
 
 from evalsite.errors import UserError
@@ -13,7 +13,7 @@ from evalsite.tables.table import Table
 from evalsite.wording import quoted
 
 Grid = list[list[str]]
-CHUNK_ROWS = 2_000
+CHUNK_ROWS = 500
 
 
 def table_of_grid(name: str, grid: Iterable[list[str]], headers: Headers, height: int = 0) -> Table:
@@ -34,8 +34,9 @@ def table_of_grid(name: str, grid: Iterable[list[str]], headers: Headers, height
             kept = dict(_squared(name, zip(chunk_numbers, chunk, strict=True), header))
             chunk_numbers, chunk = kept, list(kept.values())
         numbers.extend(chunk_numbers)
-        for column, cells in zip(columns, zip(*chunk, strict=True), strict=False):
-            extend_column(column, cells)
+        cells = shared(list(chain.from_iterable(chunk)))
+        for position, column in enumerate(columns):
+            column += cells[position :: len(columns)]
 
     add([number for number, _ in top[start + 1 :]], [row for _, row in top[start + 1 :]])
     done = top[-1][0]
@@ -74,9 +75,9 @@ def _squared(
             yield number, row
 
 
-def extend_column(column: list[str], cells: Sequence[str]) -> None:
-    """Equal cells of a chunk share one string, so a column of labels costs almost nothing."""
-    column.extend(map(dict(zip(cells, cells, strict=True)).__getitem__, cells))
+def shared(cells: list[str]) -> list[str]:
+    """Equal cells of a chunk become one string, so a column of labels costs almost nothing."""
+    return list(map(dict[str, str]().setdefault, cells, cells))
 
 
 def named_table(

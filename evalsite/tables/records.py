@@ -10,15 +10,13 @@ from typing import Any
 
 from evalsite.errors import UserError
 from evalsite.tables import limits
-from evalsite.tables.grids import Grid, check_cells, extend_column, named_table
+from evalsite.tables.grids import CHUNK_ROWS, Grid, check_cells, named_table, shared
 from evalsite.tables.headers import Headers
 from evalsite.tables.json_values import json_values, too_deep
 from evalsite.tables.sources import PIECE
 from evalsite.tables.table import Table
 from evalsite.tables.text import Text
 from evalsite.wording import listed
-
-_CHUNK_RECORDS = 500
 
 
 def cell_text(value: object) -> str:
@@ -82,7 +80,7 @@ def table_of_records(name: str, records: Iterable[tuple[int, Any]], headers: Hea
     """From each record with its row number."""
     columns: dict[object, list[str]] = {}
     numbers, rest = array("i"), iter(records)
-    while chunk := list(islice(rest, _CHUNK_RECORDS)):
+    while chunk := list(islice(rest, CHUNK_ROWS)):
         for number, record in chunk:
             if not isinstance(record, Mapping):
                 raise UserError(
@@ -95,7 +93,7 @@ def table_of_records(name: str, records: Iterable[tuple[int, Any]], headers: Hea
         columns |= {key: [""] * len(numbers) for key in new}
         chunk_numbers = [number for number, _ in chunk]
         for key, column in columns.items():
-            extend_column(column, _texts(name, [record.get(key) for _, record in chunk], chunk_numbers))
+            column += shared(_texts(name, [record.get(key) for _, record in chunk], chunk_numbers))
         numbers.extend(chunk_numbers)
     return _finished(name, list(columns), list(columns.values()), headers, numbers)
 

@@ -13,7 +13,7 @@ from evalsite.errors import UserError
 from evalsite.tables import limits
 from evalsite.tables.sources import Source
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
 _SAMPLE_PIECES = 4
 _OPENING_BYTES = 8_192
 
@@ -60,7 +60,9 @@ class Text:
         """Only at line ends: `str.splitlines` would also cut a response at U+2028 or a form feed."""
         self.check_lines()
         with self.open(newline=None) as stream:
-            lines = [line.removesuffix("\n") for line in stream]
+            lines = stream.read().split("\n")
+        if not lines[-1]:
+            del lines[-1]
         if max(map(len, lines), default=0) > limits.MAX_CELL_LENGTH:
             number = next(n for n, line in enumerate(lines, 1) if len(line) > limits.MAX_CELL_LENGTH)
             raise UserError(f"{self.name}, row {number}: {limits.too_long('the row')}")

@@ -13,6 +13,7 @@ from evalsite.wording import listed
 from metrics.automatic.bleu_tokens import TOKENISERS, tokeniser
 from metrics.automatic.measurement import Instruments, Measured, Measurement
 from metrics.automatic.sample import Sample
+from metrics.numbering import numbered
 from metrics.resampling import Floats
 from metrics.tokens import Tokens
 
@@ -139,7 +140,7 @@ def _matches(response: Tokens, references: Sequence[Tokens]) -> np.ndarray:
     for order in range(4):
         if not len(keys):
             break
-        distinct, grams = _numbered(keys)
+        distinct, grams = numbered(keys)
         by_stream = np.split(grams, np.searchsorted(places, stream_ends[:-1]))
         own, *others = (np.bincount(each, minlength=len(distinct)) for each in by_stream)
         clipped, rows = np.minimum(own, reduce(np.maximum, others)), rows[distinct >> bits]
@@ -149,16 +150,3 @@ def _matches(response: Tokens, references: Sequence[Tokens]) -> np.ndarray:
         bits = len(distinct).bit_length()
         places, keys = places[extended], grams[extended] << bits | grams[1:][extended]
     return matches
-
-
-def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`np.unique` with its inverse, from a plain sort, which is three times as fast as an argsort."""
-    bits = len(keys).bit_length()
-    if int(keys.max()).bit_length() + bits > 63:
-        return np.unique(keys, return_inverse=True)
-    packed = keys << bits | np.arange(len(keys))
-    packed.sort()
-    ordered, numbers = packed >> bits, np.empty_like(keys)
-    opens = np.concatenate([[True], ordered[1:] != ordered[:-1]])
-    numbers[packed & (1 << bits) - 1] = opens.astype(np.int64).cumsum() - 1
-    return ordered[np.flatnonzero(opens)], numbers

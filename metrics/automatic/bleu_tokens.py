@@ -1,8 +1,9 @@
 """sacrebleu's tokens as integers. Its tokenisers do the cutting, once for each distinct piece of text."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import count, filterfalse
 
 import numpy as np
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
@@ -28,18 +29,22 @@ class _ByWord:
     """No rule of `13a` looks across a space."""
 
     def __init__(self) -> None:
-        self._cut, self._known = Tokenizer13a(), Vocabulary()
+        self._cut, self._known = Tokenizer13a(), defaultdict[str, int](count().__next__)
         self._table = PieceTable(self._analysed)
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
         return Tokens([], *self._table(texts))
 
     def _analysed(self, pieces: list[str]) -> Iterator[Iterable[int]]:
-        """All in one call, with a character between them that none of them has."""
-        characters = "".join(pieces)
+        """Those with punctuation are cut in one call, with a character between them that none has."""
+        mixed = list(filterfalse(str.isalnum, pieces))
+        characters = "".join(mixed)
         border = next(each for each in map(chr, range(_PRIVATE_USE, _CHARACTERS)) if each not in characters)
-        for tokens in self._cut(f"\t{border}\t".join(pieces)).split(border):
-            yield map(self._known.__getitem__, tokens.split())
+        cut = iter(self._cut(f"\t{border}\t".join(mixed)).split(border))
+        for piece in pieces:
+            yield (
+                (self._known[piece],) if piece.isalnum() else map(self._known.__getitem__, next(cut).split())
+            )
 
 
 class _ByCharacter:
@@ -75,10 +80,11 @@ class _ByCharacter:
         starts, ends = edges[::2], edges[1::2]
         spaced = np.where(inside, codes, np.int32(_BLANK))[inside | np.roll(inside, 1)]
         pieces = spaced.tobytes().decode("utf-32-le", "surrogatepass").split()
-        opens, closes = np.isin(starts - 1, gaps), np.isin(ends, gaps)
-        for index in compress(range(len(pieces)), opens.tolist()):
+        is_gap = np.zeros(len(codes), np.bool_)
+        is_gap[gaps] = True
+        for index in np.flatnonzero(is_gap[starts - 1]).tolist():
             pieces[index] = "\n" + pieces[index]
-        for index in compress(range(len(pieces)), closes.tolist()):
+        for index in np.flatnonzero(is_gap[ends]).tolist():
             pieces[index] += "\n"
         return starts, Tokens.from_packed([], list(map(self._ids.__getitem__, pieces)))
 

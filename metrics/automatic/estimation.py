@@ -53,7 +53,7 @@ class Estimator:
     """Resamples the statistics of all its measurements in one matrix product."""
 
     def __init__(self, measurements: Iterable[Measurement], posts: Ints, resamples: int, seed: int) -> None:
-        units = resampling_units(int(posts.max()) + 1, seed)[posts]
+        units = resampling_units(int(posts.max()) + 1, seed)[posts] if resamples else np.zeros_like(posts)
         count = int(units.max()) + 1
         self.resamples = resamples if count > 1 else 0
         self._seed = seed

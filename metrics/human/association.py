@@ -74,9 +74,10 @@ def _concordance(pairs: Crosstab) -> Floats:
     concordance = np.zeros(len(y))
     for bit in range(max(code_count(y) - 1, 0).bit_length()):
         blocks = combined(pairs.groups, y >> (bit + 1))
+        levels = combined(blocks, pairs.x)
         upper = (y >> bit & 1).astype(np.bool_)
         for own, sign in ((upper, 1), (~upper, -1)):
             others = pairs.shares * ~own
-            lower_less_higher = 2 * sum_below(pairs.x, others, blocks) - sums(blocks, others)[blocks]
+            lower_less_higher = 2 * sum_below(levels, others, blocks) - sums(blocks, others)[blocks]
             concordance += sign * own * lower_less_higher
     return concordance

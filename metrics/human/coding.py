@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
+from metrics.numbering import numbered
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+_LARGEST_KEY = 1 << 40
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,16 @@ class Coded:
     def __getitem__(self, row: int) -> str:
         return self.labels[self.codes[row]]
 
+    @cached_property
+    def plain_numbers(self) -> Floats | None:
+        """Of the labels, if each is empty or a number as Python writes one."""
+        try:
+            return np.fromiter(
+                map(float, [label or "nan" for label in self.labels]), np.float64, len(self.labels)
+            )
+        except ValueError:
+            return None
+
     def relabelled(self, rename: Callable[[str], str]) -> "Coded":
         """Labels that get the same name become one."""
         renamed = list(map(rename, self.labels))
@@ -71,7 +85,7 @@ def compact(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys in order, and each key's index among them. Dense keys need no sort."""
     span = code_count(keys)
     if span > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
+        return numbered(keys)
     present = np.zeros(span, np.bool_)
     present[keys] = True
     distinct = np.flatnonzero(present)
@@ -85,8 +99,10 @@ def compact(keys: Ints) -> tuple[Ints, Ints]:
 def combined(first: Ints, *others: Ints) -> Ints:
     """A code for each combination that occurs, ordered by the first column, then by the next."""
     for codes in others:
-        first = compact(first * code_count(codes) + codes)[1]
-    return first
+        if code_count(first) * (span := code_count(codes)) > _LARGEST_KEY:
+            first = compact(first)[1]
+        first = first * span + codes if span > 1 else first
+    return compact(first)[1]
 
 
 def first_rows(codes: Ints) -> Ints:
@@ -112,12 +128,11 @@ def ratio(numerator: Floats | Ints, denominator: Floats | Ints) -> Floats:
     return np.divide(numerator, denominator, out=np.full(len(numerator), np.nan), where=denominator > 0)
 
 
-def sum_below(codes: Ints, amounts: Floats, groups: Ints) -> Floats:
-    """For each row, the amounts of its group's rows with a lower code, and half of those with its own.
+def sum_below(levels: Ints, amounts: Floats, groups: Ints) -> Floats:
+    """For each row, the amounts of its group's rows on a lower level, and half of those on its own.
 
-    With shares as the amounts, this is the mid-rank on a scale from 0 to 1.
+    Each group has levels of its own, above those of the groups before it. With shares as the amounts, this
+    is the mid-rank on a scale from 0 to 1.
     """
-    levels = combined(groups, codes)
-    level_sums = sums(levels, amounts)
-    group_sums = sums(groups, amounts)
+    level_sums, group_sums = sums(levels, amounts), sums(groups, amounts)
     return (np.cumsum(level_sums) - level_sums / 2)[levels] - (np.cumsum(group_sums) - group_sums)[groups]

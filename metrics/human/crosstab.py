@@ -4,21 +4,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evalsite.reports.structure import Estimate
-from metrics.human.coding import Floats, Ints, combined, first_rows, ratio, sums
+from metrics.human.coding import Floats, Ints, combined, compact, first_rows, ratio, sums
 from metrics.human.intervals import COEFFICIENT_RANGE, Clusters
 
 
 class Crosstab:
     """The occupied cells of a table of x by y, for each of several groups (annotators) at once.
 
-    `x` and `y` index the ascending `values`. Statistics work on cells, of which a rating scale has
-    few, however many rows there are.
+    Statistics work on cells, of which a rating scale has few, however many rows there are. A cell's `x` and
+    `y` index `values`, which holds each group's own values in ascending order, one group after another.
     """
 
     def __init__(self, x: Ints, y: Ints, values: Floats, posts: Ints, groups: Ints, group_count: int) -> None:
         self._cell_of_row = combined(groups, x, y)
         rows = first_rows(self._cell_of_row)
-        self.x, self.y, self.groups, self.values = x[rows], y[rows], groups[rows], values
+        self.groups, span = groups[rows], max(len(values), 1)
+        levels, codes = compact(np.tile(self.groups * span, 2) + np.concatenate([x[rows], y[rows]]))
+        self.values, (self.x, self.y) = values[levels % span], np.split(codes, 2)
         self._clusters = Clusters(posts, groups, group_count)
         self.shares = np.bincount(self._cell_of_row) / self._clusters.rows[self.groups]
         """Of its group's rows, for each cell."""
@@ -35,9 +37,7 @@ class Crosstab:
 
     def share_of(self, codes: Ints, among: Ints) -> Floats:
         """For each cell, the share of its group's rows whose `among` equals the cell's `codes`."""
-        levels = combined(np.tile(self.groups, 2), np.concatenate([codes, among]))
-        asked, held = np.split(levels, 2)
-        return sums(held, self.shares, len(levels))[asked]
+        return sums(among, self.shares, len(self.values))[codes]
 
     def varies(self, codes: Ints) -> Floats:
         """The chance that two rows of the cell's group differ in `codes`."""
@@ -53,15 +53,23 @@ class Crosstab:
         bounds: tuple[float, float] = COEFFICIENT_RANGE,
         chance: ArrayLike = 1.0,
     ) -> list[Estimate]:
-        """An estimate for each group, from its value and a row's influence, both given by cell."""
-        influence = ratio(influence, self._clusters.rows[self.groups])
+        """An estimate for each group, from its value and a row's influence, both given by cell.
+
+        `chance` is how often two rows would differ by chance. Where that is rare, one more row that agrees
+        on the rare answer would raise a coefficient by a large step, for which the interval leaves room.
+        """
+        rows = self._clusters.rows
+        values, chance = np.clip(self._by_group(values), *bounds), self._by_group(chance)
+        step = np.nan_to_num(ratio(2 * (1 - values), chance * rows))
         return self._clusters.estimates(
             statistic,
-            np.clip(self._by_group(values), *bounds),
-            influence[self._cell_of_row],
+            values,
+            ratio(influence, rows[self.groups])[self._cell_of_row],
             bounds,
             reason=reason,
-            chance=self._by_group(chance),
+            chance=chance,
+            headroom=step**2,
+            heavy_tails=True,
         )
 
     def _by_group(self, by_cell: ArrayLike) -> Floats:

@@ -57,6 +57,12 @@ class Clusters:
         squares = self._by_group(sums(self._cluster, influence) ** 2)
         return squares * self.effective_posts / (self.effective_posts - 1)
 
+    def _satterthwaite(self, influence: Floats) -> Floats:
+        """The degrees of freedom of a chi-square that is as uncertain as the variance."""
+        squares = sums(self._cluster, influence) ** 2
+        total = self._by_group(squares)
+        return ratio(2 * total**2, self._by_group(squares**2) - ratio(total**2, self.posts))
+
     def estimates(
         self,
         statistic: str,
@@ -66,17 +72,22 @@ class Clusters:
         *,
         reason: str = "no judgments",
         chance: float | Floats = 1.0,
-        headroom: float = 0.0,
+        headroom: float | Floats = 0.0,
+        heavy_tails: bool = False,
     ) -> list[Estimate]:
         """An estimate for each group; a NaN value is undefined, for the `reason` given.
 
         Where posts do not vary at all, each counts as `chance` of an observation: agreement shows
         little when raters would hardly ever differ by chance. `headroom` is a variance added to the
-        upper side, for an event too rare for the sample to have shown its spread.
+        upper side, for an event too rare for the sample to have shown its spread. With `heavy_tails`, the
+        degrees of freedom allow for a variance that a few posts decide.
         """
         values = np.atleast_1d(np.asarray(values, np.float64))
         variances = self.variances(influence)
-        quantiles = stdtrit(self.effective_posts - 1, 0.975)
+        freedom = self.effective_posts - 1
+        quantiles = stdtrit(
+            np.fmin(freedom, self._satterthwaite(influence)) if heavy_tails else freedom, 0.975
+        )
         flat_sizes = self.effective_posts * chance
         low, high = _wilson(values, variances, flat_sizes, quantiles, bounds)
         high = np.fmax(high, _wilson(values, variances + headroom, flat_sizes, quantiles, bounds)[1])

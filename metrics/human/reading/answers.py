@@ -57,9 +57,7 @@ def number(label: str) -> float:
 
 def numbers(column: Coded) -> Floats:
     """Of the labels, not of the rows."""
-    try:
-        values = np.array([label or "nan" for label in column.labels], np.float64)
-    except ValueError:
+    if (values := column.plain_numbers) is None:
         values = np.fromiter(map(number, column.labels), np.float64, len(column.labels))
     return np.where(np.abs(values) < _LARGEST, values, np.nan)
 

@@ -70,6 +70,7 @@ class Sheet:
     headers: list[str]
     warnings: list[str] = field(default_factory=list)
     _coded: dict[str, Coded] = field(default_factory=dict)
+    _moved: bool = False
 
     @classmethod
     def of(cls, table: Table) -> "Sheet":
@@ -90,7 +91,7 @@ class Sheet:
             column = Coded.of(self.table[header]).relabelled(str.strip)
             if header in _NAMES and not all(map(str.isascii, column.labels)):
                 column = column.relabelled(partial(unicodedata.normalize, "NFKC"))
-            self._coded[header] = column.take(self.rows)
+            self._coded[header] = column.take(self.rows) if self._moved else column
         return self._coded[header]
 
     def __setitem__(self, header: str, column: Coded) -> None:
@@ -105,7 +106,7 @@ class Sheet:
 
     def keep(self, rows: Ints | Mask) -> None:
         if rows.dtype != np.bool_ or not rows.all():
-            self.rows = self.rows[rows]
+            self.rows, self._moved = self.rows[rows], True
             self._coded = {header: column.take(rows) for header, column in self._coded.items()}
 
     def row_number(self, row: int) -> int:

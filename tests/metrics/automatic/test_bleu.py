@@ -10,6 +10,7 @@ from metrics.automatic.alignment import aligned
 from metrics.automatic.bleu_tokens import TOKENISERS
 from metrics.automatic.files import list_source
 from metrics.automatic.measurement import Instruments
+from metrics.numbering import numbered
 
 PARTS = [
     *"aab  \n\t.,-'5!é好好の。，…\u3000\u00a0\ue000😀",
@@ -66,7 +67,7 @@ def test_several_blocks_add_up(values):
 
 
 def test_keys_too_large_to_pack_are_numbered_alike():
-    distinct, numbers = bleu._numbered(np.array([1 << 62, 5, 1 << 62]))
+    distinct, numbers = numbered(np.array([1 << 62, 5, 1 << 62]))
     assert (distinct.tolist(), numbers.tolist()) == ([5, 1 << 62], [1, 0, 1])
 
 
