@@ -2,7 +2,7 @@ from django.urls import path, re_path
 
 from annotate.annotator.joining import join
 from annotate.annotator.projector import projector
-from annotate.annotator.views import annotate
+from annotate.annotator.views import annotate, damaged_link
 from annotate.researcher import designs, views
 from annotate.researcher.builder import builder
 from annotate.researcher.preview import preview
@@ -10,6 +10,8 @@ from annotate.researcher.preview import preview
 urlpatterns = [
     re_path(r"^a/(?P<token>[-\w]+)$", annotate, name="annotate"),
     re_path(r"^join/(?P<token>[-\w]+)$", join, name="join"),
+    re_path(r"^a/", damaged_link),
+    re_path(r"^join/", damaged_link),
     path("studies/", views.studies, name="studies"),
     path("studies/<name>/", views.study, name="study"),
     path("studies/<name>/annotators/", views.annotators, name="study-annotators"),

@@ -65,7 +65,7 @@ def classroom(name: StudyName, renew: Renew = False, base_url: BaseUrl = None) -
     projector = study.get_absolute_url() + "class/"
     lines = [base + link.get_absolute_url(), f"Its QR code, and who has finished: {base}{projector}"]
     if is_only_local(base):
-        lines.append("Phones cannot reach that address; serve with --host and this machine's own address.")
+        lines.append("Phones cannot reach that address. It changes once you serve with --host 0.0.0.0.")
     return Outcome("\n".join(lines), projector)
 
 

@@ -95,7 +95,7 @@ def _practice(request: HttpRequest, annotator: Annotator, screen: Screen) -> Htt
             "", known.context, known.emotion, known.sides, answers, known.answers if feedback else None
         ),
         feedback=feedback,
-        is_first=index == 0,
+        is_first=index == 0 and not feedback,
     )
 
 

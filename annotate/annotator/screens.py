@@ -52,7 +52,7 @@ class Screen:
                 "answers": self._worked_answers(example),
                 "explanation": self.text(example.explanation),
             }
-            for example in self.protocol.examples
+            for example in self.protocol.examples_for(self.content_language)
         ]
         instructions = self.text(self.protocol.instructions)
         return self._render("guide", instructions=instructions, examples=examples, languages=LANGUAGES)

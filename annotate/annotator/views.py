@@ -1,8 +1,11 @@
 """The one view behind a personal link. The form works by itself; the script asks it for JSON."""
 
+import re
+
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
@@ -44,6 +47,14 @@ def unknown_link(request: HttpRequest) -> HttpResponse:
         return private(JsonResponse({"upcoming": []}, status=404))
     language = page_language(request, "", "en")
     return page_in(language, "ending", 404, ending=phrases(language)["endings"]["unknown"])
+
+
+@csrf_exempt
+@login_not_required
+def damaged_link(request: HttpRequest) -> HttpResponse:
+    """A mail or chat program may take the full stop or the bracket after a link for a part of it."""
+    whole = re.match("/(a|join)/[0-9a-f]{32}", request.path_info)
+    return private(redirect(whole[0])) if whole else unknown_link(request)
 
 
 def _is_for_script(request: HttpRequest) -> bool:

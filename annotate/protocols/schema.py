@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from annotate.protocols.questions import Question, Strict
 from annotate.protocols.text import Text
+from evalsite.language import Language
 from evalsite.wording import listed, quoted
 
 ItemKind = Literal["response", "response-pair", "conversation", "conversation-pair"]
@@ -73,6 +74,11 @@ class KnownItem(Strict):
         return all(answers.get(name) in right for name, right in self.answers.items())
 
 
+class Example(KnownItem):
+    language: Language | None = None
+    """Of the studies that show it. By default all do."""
+
+
 class Comprehension(Strict):
     prompt: Text
     options: Annotated[dict[str, Text], Field(min_length=2, max_length=20)]
@@ -97,7 +103,7 @@ class Protocol(Strict):
     mark_differences: bool = False
     lease_minutes: Annotated[float, Field(gt=0, le=10_000)] = 10
     consent: Text | None = None
-    examples: list[KnownItem] = Field([], max_length=100)
+    examples: list[Example] = Field([], max_length=100)
     practice: list[KnownItem] = Field([], max_length=100)
     comprehension: list[Comprehension] = Field([], max_length=20)
     checks: list[KnownItem] = Field([], max_length=1_000)
@@ -121,6 +127,9 @@ class Protocol(Strict):
     @property
     def shows_emotion(self) -> bool:
         return "emotion" in self.show and not self.of_conversations
+
+    def examples_for(self, language: str) -> list[Example]:
+        return [example for example in self.examples if example.language in (None, language)]
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

@@ -165,3 +165,16 @@ def test_a_named_annotator_gets_the_same_link_again(lab):
     ]
     assert links[0] == links[1] and links[0].startswith("https://lab.example/a/")
     assert study.annotators.count() == 1
+
+
+def test_a_link_that_a_mail_program_damaged_leads_home_or_says_so(lab):
+    [person] = invite(lab.study(1))
+    for ending in ("/", ".", ")。"):
+        assert Client().get(person.path + ending).url == person.path
+    assert "This link does not work" in Client().get(person.path[:-1] + ".").text
+
+
+def test_examples_are_in_the_language_of_the_data(lab):
+    rows = [{"post": "月光下的海真美！", "emotion": "joy", "system": "a", "response": "我也想去看看。"}]
+    page = invite(lab.study(rows))[0].open().text
+    assert "驾照" in page and "driving test" not in page
