@@ -1,10 +1,10 @@
-"""P-values, and their correction for several comparisons."""
+"""P-values, their correction for several comparisons, and the interval of a share."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 ALPHA = 0.05
 """A difference is established when its corrected p is below this."""
@@ -27,3 +27,11 @@ def resampled_p(observed: float, under_null: NDArray[np.float64]) -> float:
 def clear_leader(winners: Iterable[str], systems: int) -> str | None:
     """The system that is ahead of all others, given the winner of each established difference."""
     return next((name for name, wins in Counter(winners).items() if wins == systems - 1), None)
+
+
+def wilson(shares: ArrayLike, pull: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Wilson's limits, where `pull` is the square of the quantile over the sample size."""
+    shares, pull = np.asarray(shares), np.asarray(pull)
+    centres = (shares + pull / 2) / (1 + pull)
+    halves = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4) / (1 + pull)
+    return np.fmax(centres - halves, 0), np.fmin(centres + halves, 1)

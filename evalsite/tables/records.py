@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time
 from itertools import chain, islice
+from types import NoneType
 from typing import Any
 
 from evalsite.errors import UserError
@@ -56,8 +57,8 @@ def read_json(text: Text, headers: Headers) -> Table:
 def table_of_data(name: str, data: Any, headers: Headers) -> Table:
     """From a list of records, a mapping of columns, a mapping around a list, or a DataFrame."""
     if hasattr(data, "notna"):
-        frame = data.astype(object).where(data.notna(), None)
-        return _table_of_columns(name, list(frame.columns), frame.to_numpy().T.tolist(), headers)
+        columns = [cells.astype(object).where(cells.notna(), None).tolist() for _, cells in data.items()]
+        return _table_of_columns(name, list(data.columns), columns, headers)
     if not isinstance(data, Mapping):
         return table_of_records(
             name, enumerate(data if isinstance(data, list | tuple) else [data], 1), headers
@@ -82,12 +83,14 @@ def table_of_records(name: str, records: Iterable[tuple[int, Any]], headers: Hea
     numbers, rest = array("i"), iter(records)
     while chunk := list(islice(rest, CHUNK_ROWS)):
         for number, record in chunk:
-            if not isinstance(record, Mapping):
+            if not isinstance(record, dict | Mapping):
                 raise UserError(
                     f'{name}, row {number}: this is not a record; write it as {{"column": "value"}}.'
                 )
         new = [
-            key for key in dict.fromkeys(key for _, record in chunk for key in record) if key not in columns
+            key
+            for key in dict.fromkeys(chain.from_iterable(record for _, record in chunk))
+            if key not in columns
         ]
         limits.check_shape(name, len(numbers) + len(chunk), len(columns) + len(new))
         columns |= {key: [""] * len(numbers) for key in new}
@@ -115,8 +118,11 @@ def _texts(name: str, values: list[Any], numbers: Sequence[int]) -> list[str]:
         for number, value in zip(numbers, values, strict=True):
             if not _nested_within(value, limits.MAX_NESTING):
                 raise too_deep(name, number)
+    if types - {NoneType} in ({int}, {float}):
+        texts = {value: cell_text(value) for value in set(values)}
+        return list(map(texts.__getitem__, values))
     if types != {str}:
-        values = ["" if value is None else cell_text(value) for value in values]
+        values = list(map(cell_text, values))
     if max(map(len, values), default=0) > limits.MAX_CELL_LENGTH:
         number = next(
             n for n, text in zip(numbers, values, strict=True) if len(text) > limits.MAX_CELL_LENGTH

@@ -113,10 +113,8 @@ def _gaps(
         lacking = [f"{name} lacks {row.count(-1):,}" for name, row in found.items() if -1 in row]
         yield (
             f"Not every system answered every post and emotion{': ' * bool(lacking)}{listed(lacking)}. All "
-            "are "
-            f"scored on the {counted(shared, 'response')} that they share, which leaves out "
-            f"{listed(unused)}; "
-            "--systems chooses which take part."
+            f"are scored on the {counted(shared, 'response')} that they share, which leaves out "
+            f"{listed(unused)}; --systems chooses which take part."
         )
     if repeated := [name for name in systems if used[name] < shared]:
         yield (

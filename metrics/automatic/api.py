@@ -120,13 +120,8 @@ def _lists(
         else [_alternatives(each) for each in _listed("the references", references)]
     )
     post_texts = None if posts is None else _texts("the posts", posts)
-    labels = (
-        [emotions] * size
-        if isinstance(emotions, str)
-        else None
-        if emotions is None
-        else _texts("the emotions", emotions)
-    )
+    emotions = [emotions] * size if isinstance(emotions, str) else emotions
+    labels = None if emotions is None else _texts("the emotions", emotions)
     for name, each in (*systems.items(), ("references", rows), ("posts", post_texts), ("emotions", labels)):
         if each is not None and len(each) != size:
             raise UserError(
@@ -152,6 +147,8 @@ def _listed(what: str, values: Any) -> list[Any]:
 def _texts(what: str, values: Any) -> list[str]:
     """None and NaN are empty."""
     cells = _listed(what, values)
+    if set(map(type, cells)) == {str}:
+        return cells
     if any(isinstance(cell, list | tuple | dict | bytes | np.ndarray) for cell in cells):
         raise UserError(f"Give {what} as a list of texts; join tokens with spaces.")
     return list(map(cell_text, cells))

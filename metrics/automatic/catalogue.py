@@ -49,7 +49,7 @@ METRICS = {
 }
 HOW_TO_SUPPLY = {
     "references": "references; add a reference column, or give --reference FILE",
-    "vectors": "word vectors; give --vectors FILE (GloVe, word2vec or fastText)",
+    "vectors": "word vectors; give --vectors FILE (GloVe, word2vec or fastText), or train some",
     "emotions": "intended emotions; add an emotion column, or give --emotion",
     "judge": "a classifier; train one, and give --classifier NAME",
     "guide": "the classifier that steered a system; give --guide NAME",

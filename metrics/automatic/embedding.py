@@ -47,8 +47,7 @@ def measure(sample: Sample, wanted: Collection[str], instruments: Instruments) -
     of_references = _coverage(references, known)
     measured.methods.append(
         f"The embedding metrics skip unknown words ({signature}); the vectors cover {of_references:.0%} of "
-        "the "
-        "references' words, and of the responses' "
+        "the references' words, and of the responses' "
         f"{listed(f'{share:.0%} for {name}' for name, share in coverage.items())}."
     )
     unscorable = int(sample.with_reference.sum() - scorable.sum())
@@ -105,10 +104,8 @@ def _ids(tokens: Tokens, items: np.ndarray) -> np.ndarray:
 def _scores(
     matrix: Matrix, inverse_norms: Matrix, first_ids: np.ndarray, second_ids: np.ndarray
 ) -> np.ndarray:
-    first, second = (
-        matrix.take(first_ids, axis=0),
-        matrix.take(second_ids, axis=0),
-    )  # (words, batch, dimensions)
+    # (words, batch, dimensions)
+    first, second = matrix.take(first_ids, axis=0), matrix.take(second_ids, axis=0)
     greedy = _greedy(first, second, inverse_norms[first_ids], inverse_norms[second_ids])
     average, extrema = _cosine(_summaries(first), _summaries(second))
     return np.array([average, greedy, extrema])

@@ -19,7 +19,7 @@ from metrics.resampling import (
     resampling_units,
     sum_by_post,
 )
-from metrics.significance import ALPHA, holm, resampled_p
+from metrics.significance import ALPHA, holm, resampled_p, wilson
 
 _Z = 1.959964
 
@@ -137,7 +137,5 @@ def _wilson(share: float, draws: Floats, sizes: Floats) -> tuple[float, float]:
     defined = draws[np.isfinite(draws)]
     variance = defined.var() if len(defined) else 0.0
     size = share * (1 - share) / variance if variance > 1e-18 else sizes.sum() ** 2 / (sizes**2).sum()
-    pull = _Z**2 / size
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
-    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
+    low, high = wilson(share, _Z**2 / size)
+    return min(float(low), share), max(float(high), share)

@@ -16,6 +16,12 @@ from metrics.tokens import Vocabulary
 
 Hits = dict[str, NDArray[np.bool_]]
 _BLOCK = 20_000
+_ROLES = {
+    "judge": "Emotion-a is the share of responses assigned to their intended emotion by",
+    "guide": (
+        "Emotion-a (guide) is circular, as in Song et al. (2019): it comes from what steered the systems,"
+    ),
+}
 
 
 def measure(sample: Sample, wanted: Collection[str], instruments: Instruments) -> Measured:
@@ -68,40 +74,33 @@ def _accuracy(
     measured.methods.append(
         f"{_ROLES[role]} the classifier {name} ({classifier.signature}), {_quality(classifier)}."
     )
-    about = {
-        "name": name,
-        "accuracy": classifier.accuracy if classifier.held_out else None,
-        "held_out": classifier.held_out,
-    }
+    held_out = 0 if classifier.automatic else classifier.held_out
+    about = {"name": name, "accuracy": classifier.accuracy if held_out else None, "held_out": held_out}
     measured.details[role] = about | {"description": f"The {role} is {name}, {_quality(classifier)}."}
     if role == "judge":
         measured.details["confusion"] = {
             system: _confusion(intended, each, known) for system, each in predicted.items()
         }
+        if classifier.automatic:
+            measured.warnings.append(
+                "The judge learnt from seed words, so emotion-a shows little more than that a response holds "
+                "one. For figures to publish, train a classifier on labelled sentences."
+            )
         if steered := [system for system in instruments.used_by.get(name, ()) if system in sample.systems]:
             measured.warnings.append(
                 f"emotion-a is circular for {listed(steered)}: the classifier {name} had a part in training "
-                "or "
-                "reranking. Choose a classifier that learnt from other sentences."
+                "or reranking. Choose a classifier that learnt from other sentences."
             )
     return {system: each == intended for system, each in predicted.items()}, covered, signature
 
 
-_ROLES = {
-    "judge": "Emotion-a is the share of responses assigned to their intended emotion by",
-    "guide": (
-        "Emotion-a (guide) is circular, as in Song et al. (2019): it comes from what steered the systems,"
-    ),
-}
-
-
 def _quality(classifier: Classifier) -> str:
+    if classifier.automatic:
+        return "which learnt from seed words and has not been checked against people's labels"
     if not classifier.held_out:
         return "whose accuracy on such text has not been measured"
-    labels = " labelled by seed words, not by people" if classifier.automatic else ""
     return (
-        f"whose accuracy is {classifier.accuracy:.3f} on "
-        f"{counted(classifier.held_out, 'held-out sentence')}{labels}"
+        f"whose accuracy is {classifier.accuracy:.3f} on {counted(classifier.held_out, 'held-out sentence')}"
     )
 
 
@@ -115,9 +114,8 @@ def _predicted(classifier: Classifier, systems: dict[str, list[str]]) -> dict[st
     labels = np.empty(len(texts), np.int64)
     for start in range(0, len(texts), _BLOCK):
         progress.report("Classifying responses", start / len(texts))
-        labels[start : start + _BLOCK] = classifier.probabilities(texts[start : start + _BLOCK]).argmax(
-            axis=1
-        )
+        block = slice(start, start + _BLOCK)
+        labels[block] = classifier.probabilities(texts[block]).argmax(axis=1)
     labels[[not text.strip() for text in texts]] = len(classifier.emotions)
     return {name: labels[each] for name, each in places.items()}
 
@@ -140,9 +138,8 @@ def _explicitness(
     for system, tokens in sample.response_words.items():
         rows = tokens.rows()
         for emotion in covered:
-            hits[system][rows[marked_words(tokens, lexicon.words[emotion], sample.asked_for([emotion]))]] = (
-                True
-            )
+            marked = marked_words(tokens, lexicon.words[emotion], sample.asked_for([emotion]))
+            hits[system][rows[marked]] = True
     signature = f"lexicon:{name},{lexicon.signature}|{sample.word_signature}"
     measured.warnings += _uncovered(sample, emotional, covered, f"The lexicon {name} has no words for")
     measured.methods.append(

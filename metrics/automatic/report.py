@@ -76,8 +76,7 @@ def _inference(scores: Scores) -> str:
     if scores.comparisons:
         text += (
             " Systems were compared by a two-sided paired randomisation test over posts, with as many "
-            "resamples "
-            "and Holm's correction over the pairs of systems for each metric."
+            "resamples and Holm's correction over the pairs of systems for each metric."
         )
     return text
 

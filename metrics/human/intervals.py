@@ -13,6 +13,7 @@ from scipy.special import stdtrit
 from evalsite import __version__
 from evalsite.reports.structure import Estimate
 from metrics.human.coding import Floats, Ints, Mask, code_count, compact, ratio, sums
+from metrics.significance import wilson
 
 FEWEST_POSTS = 5
 """Fewer say next to nothing about their own variance, so they get no interval."""
@@ -114,7 +115,5 @@ def _wilson(
         shares = np.clip((values - lowest) / width, 0, 1)
         spread, variances = shares * (1 - shares), variances / width**2
         varies = (variances > ROUNDING_NOISE) & (spread > ROUNDING_NOISE)
-        pull = quantiles**2 / np.where(varies, spread / variances, flat_sizes)
-        centres = (shares + pull / 2) / (1 + pull)
-        halves = np.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
-    return lowest + width * np.fmax(centres - halves, 0), lowest + width * np.fmin(centres + halves, 1)
+        low, high = wilson(shares, quantiles**2 / np.where(varies, spread / variances, flat_sizes))
+    return lowest + width * low, lowest + width * high

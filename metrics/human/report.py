@@ -73,8 +73,8 @@ def _add_people(report: Report, people: Judgments, tests: Tests | None) -> None:
         add_comparisons(report, people)
     add_answers(report, people)
     if people.unit == "annotator":
-        posts = counted(report.data["counts"]["posts"], "post")
-        report.findings.append(f"Tests count annotators, so they hold for the {posts} shown and no others.")
+        items = counted(report.data["counts"]["items"], "item")
+        report.findings.append(f"Tests count annotators, so they hold for the {items} shown and no others.")
     progress.report("Measuring agreement")
     add_agreement(report, people)
     add_side_bias(report, people)

@@ -28,8 +28,7 @@ def findings(scores: Scores) -> list[str]:
     if unsettled := [METRICS[name].title for name in ranked if name not in settled]:
         sentences.append(
             f"Differences are not established on {listed(unsettled, 'or')}: the systems may be equal there, "
-            "or "
-            "there may be too few posts to tell."
+            "or there may be too few posts to tell."
         )
     return [*sentences, *_caveats(scores)]
 
@@ -83,6 +82,6 @@ def _caveats(scores: Scores) -> Iterator[str]:
             )
         if judge is not None and guide is not None and guide > judge + 0.1:
             yield (
-                f"For {system}, the guide gives an emotion-a of {guide:.3f} and the independent judge "
+                f"For {system}, the guide gives an emotion-a of {guide:.3f} and the judge "
                 f"{judge:.3f}; report the judge's."
             )

@@ -28,7 +28,7 @@ def add_answers(report: Report, judgments: Judgments) -> None:
         result = report.data.setdefault("answers", {})[question.name] = _summary(judgments, question)
         mean, shares = result["mean"], result["shares"]
         report.findings.append(_finding(question, mean, shares))
-        rows += [[question.name, "mean", mean, ""]] if mean else []
+        rows += [[question.name, "mean", mean, ""]] if mean and question.labels != ["no", "yes"] else []
         rows += [[question.name, label, "", share] for label, share in shares.items()]
     if rows:
         columns = [Column("Question"), Column("Answer"), Column("Mean"), Column("Share (%)", style="percent")]

@@ -15,6 +15,8 @@ from metrics.human.sections.phrases import ahead_of, stated_p
 from metrics.human.sign_test import FEWEST_DECISIVE, SignTest
 from metrics.significance import ALPHA, clear_leader, holm
 
+_MOST_NAMED = 3
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -105,9 +107,9 @@ def comparison_table(key: str, title: str, comparisons: list[Comparison]) -> Rep
         title,
         [*names, Column("p", style="p", digits=4), Column("p (Holm)", style="p", digits=4), Column("Ahead")],
         [comparison.row() for comparison in comparisons],
-        f"Exact two-sided sign test; the counts and n are {unit}s, and "
-        "the test drops ties. The interval of a "
-        "difference is not corrected for the number of comparisons.",
+        f"Exact two-sided sign test; the counts and n are {unit}s, and the test drops ties. It asks which is "
+        "ahead more often. The interval is of the mean difference, is not corrected for the number of "
+        "comparisons, and so may disagree with the test.",
     )
 
 
@@ -126,9 +128,11 @@ def _findings(question: Question, comparisons: list[Comparison], named: Callable
     if not (wins := [each.leader_first for each in comparisons if each.established]):
         caution = _caution(comparisons)
         return [f"On {question.name}, no difference between the systems is established. {caution}"]
-    finding = f"On {question.name}, {ahead_of([(named(a), named(b)) for a, b in wins], verb)}."
+    finding = f"On {question.name}, {ahead_of(wins, verb, named)}."
     undecided = [f"{each.a} against {each.b}" for each in comparisons if not each.established]
-    return [f"{finding} Not established: {listed(undecided, most=6)}." if undecided else finding]
+    if len(undecided) > _MOST_NAMED:
+        return [f"{finding} The other {len(undecided):,} differences are not established."]
+    return [f"{finding} Not established: {listed(undecided)}." if undecided else finding]
 
 
 def _only_comparison(comparison: Comparison, verb: str, named: Callable[[str], str]) -> str:

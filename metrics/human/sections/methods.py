@@ -28,10 +28,11 @@ def counts(people: Judgments, models: Judgments, left_out: dict[str, int]) -> di
 
 
 def methods(report: Report, people: Judgments, *, preamble: str, tests: str) -> str:
-    """`tests` replaces the sentence on the sign test."""
+    """A `preamble` gives the questions itself, and `tests` replaces the sentence on the sign test."""
     sentences = [preamble]
     if len(people):
-        sentences += [_collected(report.data["counts"], people), _asked(people), _agreement(report, people)]
+        asked = "" if preamble else _asked(people)
+        sentences += [_collected(report.data["counts"], people), asked, _agreement(report, people)]
     sentences.append(_exclusions(report.data["counts"]))
     if len(people):
         sentences += [tests or _tests(report, people), _ranking(report), _intervals(people)]
@@ -91,9 +92,8 @@ def _tests(report: Report, people: Judgments) -> str:
         return ""
     if people.unit == "annotator":
         return (
-            "Each annotator had one vote, and votes were compared by an "
-            "exact two-sided binomial (sign) test, "
-            "without ties, with Holm's correction within each question, at the 0.05 level."
+            "Each annotator had one vote, and votes were compared by an exact two-sided binomial (sign) "
+            "test, without ties, with Holm's correction within each question, at the 0.05 level."
         )
     return (
         "Comparisons used an exact two-sided sign test on the differences for each post, without ties, with "

@@ -1,6 +1,6 @@
 """Estimates as they read in a finding, a table and JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,14 +23,26 @@ def stated_p(p: float) -> str:
     return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}" if p < 0.1 else f"p = {p:.2f}"
 
 
-def ahead_of(wins: list[tuple[str, str]], verb: str) -> str:
-    """From winners and losers: `C beats A and B; B beats A`."""
+def ahead_of(wins: list[tuple[str, str]], verb: str, named: Callable[[str], str] = str) -> str:
+    """From winners and losers: `C is above A and B; B is above A`. Only a first mention is `named`."""
     behind: dict[str, list[str]] = {}
     for winner, loser in wins:
         behind.setdefault(winner, []).append(loser)
-    leaders = sorted(behind, key=lambda name: -len(behind[name]))
-    clauses = [f"{name} {verb} {listed(behind[name])}" for name in leaders[:_MOST_CLAUSES]]
-    return "; ".join(clauses + ["the table has more"] * (len(leaders) > _MOST_CLAUSES))
+    alike: dict[frozenset[str], list[str]] = {}
+    for winner in sorted(behind, key=lambda name: -len(behind[name])):
+        alike.setdefault(frozenset(behind[winner]), []).append(winner)
+    mentioned: set[str] = set()
+
+    def mention(names: list[str]) -> str:
+        shown = listed(name if name in mentioned else named(name) for name in names)
+        mentioned.update(names)
+        return shown
+
+    clauses = [
+        f"{mention(leaders)} {verb.replace('is ', 'are ', len(leaders) > 1)} {mention(behind[leaders[0]])}"
+        for leaders in list(alike.values())[:_MOST_CLAUSES]
+    ]
+    return "; ".join(clauses + ["the table has more"] * (len(alike) > _MOST_CLAUSES))
 
 
 def excludes(estimate: Estimate, value: float) -> bool:

@@ -164,7 +164,7 @@ def test_twelve_votes_of_fourteen(report_of, pair):
     )
     assert report.data["comparisons"][0]["p"] == pytest.approx(0.0129, abs=5e-5)
     assert "12 of 14 annotators" in " ".join(report.findings)
-    assert "3 posts shown and no others" in " ".join(report.findings)
+    assert "3 items shown and no others" in " ".join(report.findings)
 
 
 def test_a_questionnaire_gives_the_share_and_the_mean(report_of):
