@@ -1,0 +1,1 @@
+"""Every command, page, endpoint and Python function, timed: `python -m benchmarks.interfaces`."""

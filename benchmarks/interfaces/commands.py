@@ -1,0 +1,67 @@
+"""The commands, in an order in which each finds what it needs."""
+
+from evalsite.actions.registry import actions
+
+BEFORE_JUDGMENTS = (
+    "token",
+    "invite colleague",
+    "link colleague",
+    "score d.csv --format json",
+    "import d d.csv",
+    "score d --format json",
+    "export d -o out.csv",
+    "cases d",
+    "experiment experiment.toml",
+    "study protocol preference",
+    "study plan --data d",
+    "study create d --data d --posts {rated_posts}",
+    "study invite d --count 3",
+    "study class d",
+    "study crowd d",
+)
+AFTER_JUDGMENTS = (
+    "study list",
+    "study annotators d",
+    "study report d --format json",
+    "study export d -o judgments.csv",
+    "agree judgments.csv --format json",
+    "power judgments.csv",
+    "study pause d",
+    "study close d",
+    "study open d",
+    "study exclude d A003",
+    "study reinstate d A003",
+    "study clone d copy",
+    "study top-up copy --posts 10",
+    "import corpus corpus.csv",
+    "train vectors vectors --data corpus",
+    "train classifier classifier --data corpus",
+    "train lexicon lexicon --data corpus",
+    "classifiers corpus",
+    "label corpus --classifier classifier",
+    "train canned canned --data corpus",
+    "train random random --data corpus",
+    "train retrieval d --data corpus",
+    "generate d --data corpus",
+    "chat d --emotion joy",
+    "converse d --data corpus --count 5",
+    "emoticons",
+    "connect hosted --url {chat_url} --model any",
+    "generate hosted --data corpus --posts 5",
+    "study judge d --system hosted --posts 5",
+    "backup all.zip",
+)
+AFTER_PAGES = (
+    "delete random --confirm random",
+    "study erase d A003",
+    "study delete copy --confirm copy",
+    "restore all.zip --replace",
+)
+ELSEWHERE = {"demo", "serve", "worker"}
+"""They run until they are stopped. `benchmarks.demo` and `benchmarks.workers` time them."""
+
+
+def untimed_commands() -> set[str]:
+    timed = [f"{command} " for command in (*BEFORE_JUDGMENTS, *AFTER_JUDGMENTS, *AFTER_PAGES, *ELSEWHERE)]
+    offered = [name for name, action in actions().items() if action.summary]
+    return {name for name in offered if not any(command.startswith(f"{name} ") for command in timed)}
