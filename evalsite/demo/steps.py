@@ -10,8 +10,8 @@ STUDY = "demo"
 SCORED_POSTS = 200
 MOST_MINUTES = 2.5
 """For each generator. It matters only on a slow machine, where training would take longer."""
-RATED_POSTS = 5
-"""Few enough that two people can rate the same responses, and see their agreement, within minutes."""
+RATED_POSTS = 6
+"""The fewest on which a test can find a difference, so that two people see their agreement in minutes."""
 
 
 def demo_steps() -> list[Step]:
