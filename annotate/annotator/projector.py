@@ -2,6 +2,7 @@
 
 from io import BytesIO
 
+from django.contrib.messages import get_messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
@@ -30,6 +31,8 @@ def projector(request: ResearcherRequest, name: str) -> HttpResponse:
     link = site_url() + (person or get_object_or_404(CrowdLink, study=study, parameter="")).get_absolute_url()
     if "code" in request.GET:
         return private(HttpResponse(_qr_code(link), content_type="image/png"))
+    # The form that made the link has left a message, which would turn up on a later page.
+    list(get_messages(request))
     screen = screen_of(study, page_language(request, study.language, study.language))
     joined = people.filter(from_crowd=True, excluded=False).order_by("name")
     students = [] if person else standings(study, list(joined[:_MOST_NAMES]))

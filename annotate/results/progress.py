@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Aggregate, Count, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.db.models.functions import Greatest, Least
 
 from annotate.assignment.slots import Status, expiry_line
@@ -56,7 +56,7 @@ def progresses_of(studies: Sequence[Study]) -> list[Progress]:
         "study",
         invited=Count("pk"),
         started=Count("pk", filter=Q(answered__gt=0)),
-        rating_now=Count("pk", filter=recent & Q(holding=True)),
+        rating_now=Count("pk", filter=recent & Q(holding=True, answered__lt=F("expected"))),
         eligible=Count("pk", filter=~Q(state__in=(Annotator.State.DECLINED, Annotator.State.SCREENED_OUT))),
     )
     counted = Judgment.objects.filter(status=Status.COUNTED)

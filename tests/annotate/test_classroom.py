@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.test import Client
 
+from annotate.results.progress import progress_of
 from evalsite.errors import UserError
 from tests.annotate.cast import Person, do, exported, response_rows
 from tests.annotate.test_running import CONSENT, QUESTION, START, crowd_link, fluent
@@ -26,6 +27,7 @@ def test_students_join_by_name_and_the_projector_shows_who_has_finished(lab, sig
     quick, slow = enter(link, " 山田　太郎 ").finish(), enter(link, "ｓ０１").finish(1)
     assert "All done" in quick.page and "code" not in quick.page and slow.judgment
     assert {row["rater"] for row in exported(study, real_names=True)} == {"山田 太郎", "s01"}
+    assert progress_of(study).rating_now == 1
     shown = signed_in("member").get("/studies/pilot/class/").text
     assert link in shown and "1 of 2 have finished" in shown and "Phones cannot reach" in shown
     assert '<li class="done"><bdi>山田 太郎' in shown and "s01</bdi> <small>1/4" in shown
