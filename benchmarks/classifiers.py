@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 from benchmarks.labelled import read_material
-from metrics.emotion.classifier import tallies
 from metrics.emotion.examples import Examples
 from metrics.emotion.learning import Material, learn_classifier
 from metrics.emotion.presets import PRESETS
@@ -59,10 +58,9 @@ def main() -> None:
         for preset in options.presets.split(","):
             started = time.process_time()
             learnt = learn_classifier(material, preset, options.minutes)
-            recalls = [right / count for right, count in tallies(learnt.confusion, learnt.emotions).values()]
             print(
                 f"{start} {preset} | {learnt.accuracy:.4f} | {learnt.accuracy - floor:+.4f} | "
-                f"{sum(recalls) / len(recalls):.3f} | {time.process_time() - started:.1f} |",
+                f"{learnt.mean_recall:.3f} | {time.process_time() - started:.1f} |",
                 flush=True,
             )
 

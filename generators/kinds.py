@@ -31,6 +31,8 @@ class Kind:
     trainable: bool = True
     any_emotion: bool = False
     """It has no emotions of its own, and still answers differently for each."""
+    cited: str = ""
+    """What a methods paragraph calls it."""
 
     @property
     def module(self) -> ModuleType:
@@ -63,15 +65,56 @@ class Kind:
 
 
 _KINDS = [
-    Kind("emods", "generators.neural.kind", "EmoDS: lexicon attention and a classifier's guidance"),
-    Kind("ecm", "generators.neural.kind", "The Emotional Chatting Machine"),
-    Kind("emoemb", "generators.neural.kind", "Seq2Seq with an emotion embedding"),
-    Kind("seq2seq", "generators.neural.kind", "Seq2Seq, which is told no emotion", any_emotion=True),
-    Kind("markov", "generators.markov.kind", "Japanese utterances grown from a topic pair"),
+    Kind(
+        "emods",
+        "generators.neural.kind",
+        "EmoDS: lexicon attention and a classifier's guidance",
+        cited="EmoDS (Song et al., 2019)",
+    ),
+    Kind(
+        "ecm",
+        "generators.neural.kind",
+        "The Emotional Chatting Machine",
+        cited="the Emotional Chatting Machine (Zhou et al., 2018)",
+    ),
+    Kind(
+        "emoemb",
+        "generators.neural.kind",
+        "Seq2Seq with an emotion embedding",
+        cited="Seq2Seq with an emotion embedding",
+    ),
+    Kind(
+        "seq2seq",
+        "generators.neural.kind",
+        "Seq2Seq, which is told no emotion",
+        any_emotion=True,
+        cited="Seq2Seq (Vinyals and Le, 2015)",
+    ),
+    Kind(
+        "markov",
+        "generators.markov.kind",
+        "Japanese utterances grown from a topic pair",
+        cited="a Markov generator (Nishio et al., 2013)",
+    ),
     Kind("emoticons", "generators.emoticons.kind", "Another system, with emoticons", needs_data=False),
-    Kind("canned", "generators.baselines.canned", "One fixed reply for each emotion"),
-    Kind("random", "generators.baselines.random", "A random training reply with the emotion"),
-    Kind("retrieval", "generators.baselines.retrieval", "The reply to the nearest training post"),
+    Kind(
+        "canned",
+        "generators.baselines.canned",
+        "One fixed reply for each emotion",
+        cited="a baseline with one fixed reply for each emotion",
+    ),
+    Kind(
+        "random",
+        "generators.baselines.random",
+        "A random training reply with the emotion",
+        cited="a baseline that draws a training reply at random",
+    ),
+    Kind(
+        "retrieval",
+        "generators.baselines.retrieval",
+        "The reply to the nearest training post",
+        cited="a baseline that retrieves the reply to the nearest post by tf-idf",
+    ),
     Kind("classifier", "generators.parts.classifier", "An emotion classifier", "classifier"),
     Kind("presumer", "generators.markov.presumer_kind", "A Japanese emotion presumer", "classifier"),
     Kind("lexicon", "generators.parts.lexicon", "The words of each emotion", "lexicon", False),

@@ -76,7 +76,8 @@ def described(model: TrainedModel) -> str:
     settings = ", ".join([f"preset {details['preset']}", *changes, f"seed {details['seed']}"])
     if wrapped := details["parts"].get("system"):
         return f"{model} is {wrapped} with {model.kind} ({settings}). {described(stored_system(wrapped))}"
-    origin = f"{model} is of the kind {model.kind} ({settings}), trained on {details['order']['data']}."
+    what = KINDS[model.kind].cited or f"of the kind {model.kind}"
+    origin = f"{model} is {what}, trained on {details['order']['data']} ({settings})."
     return f"{origin} {details.get('training', '')}".strip()
 
 

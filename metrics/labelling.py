@@ -15,6 +15,8 @@ from metrics.emotion.presets import preset_name
 from metrics.reuse import built_once, check_language, stored_for, training_state, used
 from metrics.stored import labeller_of, labelling_credit, new_model, record_use
 
+_USABLE_RECALL = 0.25
+
 
 def train_classifier(
     name: str,
@@ -42,14 +44,20 @@ def train_classifier(
 
 def _classifier_summary(name: str, classifier: TrainedClassifier) -> str:
     learnt = (
-        f"The classifier {name} learnt {listed(classifier.emotions)} "
+        f"The classifier {name} learnt {listed(classifier.emotions, most=40)} "
         f"from {counted(classifier.trained_on, 'sentence')}"
     )
     learnt += ", labelled automatically by seed words and emoji." if classifier.automatic else "."
     if not classifier.held_out:
         return f"{learnt} There were too few to hold any out, so its accuracy is unknown."
-    measure = "agreement with that rule" if classifier.automatic else "accuracy"
-    return f"{learnt} Its {measure} is {classifier.accuracy:.3f} on {classifier.held_out:,} held-out ones."
+    figure = f"{classifier.accuracy:.3f} on {classifier.held_out:,} held-out ones"
+    if classifier.automatic:
+        return f"{learnt} Its agreement with that rule is {figure}."
+    recall = classifier.mean_recall
+    advice = " That is too low to judge by: merge like emotions with `import --labels`, or add sentences."
+    return f"{learnt} Its accuracy is {figure}, and its mean recall {recall:.2f}." + advice * (
+        recall < _USABLE_RECALL
+    )
 
 
 def own_guide(dataset: Dataset) -> TrainedModel:

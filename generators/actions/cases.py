@@ -9,7 +9,7 @@ from evalsite.reports.structure import Cell, Column, Report, ReportTable
 def cases(
     name: Annotated[str, Option("The dataset.", positional=True, choices=Dataset.names, label="Dataset")],
     systems: Annotated[list[str] | None, Option("By default all.")] = None,
-    posts: Annotated[int, Option("How many posts.", minimum=1, maximum=200)] = 5,
+    posts: Annotated[int, Option("How many to show.", minimum=1, maximum=200)] = 5,
 ) -> Report:
     """Systems' responses to a few posts, as in Table 9 of the EmoDS paper.
 

@@ -33,6 +33,8 @@ class Sampling:
 def finished(text: str, status: Status, prompt_tokens: int, reply_tokens: int) -> Reply:
     """Without the reasoning, speaker's label and quotation marks that would give a model away in a study."""
     text = _OWN_LABEL.sub("", _REASONING.sub("", _UNSTORABLE.sub("\ufffd", text)).strip())
+    if status == Status.CUT_OFF:
+        text = text.rstrip("\ufffd")  # A Chinese character may take several tokens.
     text = quoted[1].strip() if (quoted := _QUOTED.fullmatch(text)) else text
     return Reply(
         text, Status.EMPTY if status == Status.OK and not text else status, None, prompt_tokens, reply_tokens

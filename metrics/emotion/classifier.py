@@ -1,11 +1,12 @@
 """What every emotion classifier offers, and how a trained one is stored."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
+from statistics import fmean
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -86,9 +87,17 @@ class TrainedClassifier:
 
     @property
     def accuracy(self) -> float:
-        return sum(right for right, _ in tallies(self.confusion, self.emotions).values()) / max(
-            1, self.held_out
-        )
+        return sum(right for right, _ in self._tallies()) / max(1, self.held_out)
+
+    @property
+    def mean_recall(self) -> float:
+        """Unlike accuracy, it weighs every emotion the same."""
+        return fmean(right / count for right, count in self._tallies())
+
+    def _tallies(self) -> Iterator[tuple[int, int]]:
+        """For each label: how many of its sentences were recognised, and how many there were."""
+        for label, counts in self.confusion.items():
+            yield dict(zip(self.emotions, counts, strict=True)).get(label, 0), sum(counts)
 
     @cached_property
     def signature(self) -> str:
@@ -136,11 +145,3 @@ def predict(classifier: Classifier, texts: Sequence[str]) -> list[str]:
 def softmax(scores: np.ndarray) -> np.ndarray:
     powers: np.ndarray = np.exp(scores - scores.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)
-
-
-def tallies(confusion: dict[str, list[int]], emotions: Sequence[str]) -> dict[str, tuple[int, int]]:
-    """For each label: how many of its sentences were recognised, and how many there were."""
-    return {
-        label: (counts[emotions.index(label)] if label in emotions else 0, sum(counts))
-        for label, counts in confusion.items()
-    }

@@ -71,7 +71,7 @@ def test_irregular_replies_are_recorded_as_such(connect, server):
         32: (failure(400, code="content_filter"), "", "refused"),
         33: (completion(" \n"), "", "empty"),
         34: (completion(None), "", "empty"),
-        35: (completion("Well, I", "length"), "Well, I", "cut off"),
+        35: (completion("Well, I\ufffd", "length"), "Well, I", "cut off"),
         36: (completion("<think>hm", "length"), "", "cut off"),
     }
     server.answer = lambda call: answers.get(post_number(call), [completion("Fine.")])[0]

@@ -90,7 +90,8 @@ def test_missing_splits_are_taken_out_of_the_training_sentences(material):
 
 def test_an_emotion_that_only_the_test_sentences_have_counts_as_missed(material):
     test = Examples(["sunny", "a shadow"], ["joy", "fear"])
-    assert learn_classifier(replace(material, test=test)).accuracy == 0.5
+    classifier = learn_classifier(replace(material, test=test))
+    assert (classifier.accuracy, classifier.mean_recall) == (0.5, 0.5)
 
 
 def test_one_emotion_is_too_few(material):
