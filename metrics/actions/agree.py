@@ -5,6 +5,7 @@ from evalsite import progress
 from evalsite.actions.options import Columns, Encoding, Option, Sheet
 from evalsite.reports.structure import Report
 from evalsite.tables.reading import read_table
+from evalsite.wording import listed
 from metrics.human.reading.assembly import Reading, read_judgments
 from metrics.human.reading.columns import FIELDS
 from metrics.human.report import report_on
@@ -25,11 +26,11 @@ PreferenceCodes = Annotated[
 
 def agree(
     file: Annotated[
-        Path,
+        list[Path],
         Option(
-            "Judgments: item, rater and a column for each question, or a column for each rater. "
+            "A table with item, rater and a column for each question, or a column or a file for each rater. "
             "Add system and post to compare systems. "
-            "Or an export of Label Studio, Potato, MTurk, Qualtrics or Google Forms.",
+            "Exports of Label Studio, Potato, MTurk, Qualtrics and Google Forms are read as they are.",
             positional=True,
             label="Judgments",
         ),
@@ -70,8 +71,11 @@ def agree(
     sheet: Sheet = None,
 ) -> Report:
     progress.report("Reading judgments")
-    table = read_table(file, FIELDS, renames=columns, encoding=encoding, sheet=sheet)
-    reading = Reading(
-        questions, raters, order, preference_codes, duplicates, by, key and read_table(key, FIELDS)
+    first, *others = (
+        read_table(path, FIELDS, renames=columns, encoding=encoding, sheet=sheet) for path in file
     )
-    return report_on(read_judgments(table, reading), f"Judgments in {file.name}")
+    keyed = read_table(key, FIELDS) if key else None
+    read = read_judgments(
+        first, Reading(questions, raters, order, preference_codes, duplicates, by, keyed), *others
+    )
+    return report_on(read, f"Judgments in {listed((path.name for path in file), most=3)}")

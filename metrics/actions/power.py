@@ -41,5 +41,7 @@ def power(
     from metrics.human.power_report import power_report
 
     table = read_table(file, FIELDS, renames=columns, encoding=encoding, sheet=sheet)
-    reading = Reading(questions, preference_codes=preference_codes, key=key and read_table(key, FIELDS))
+    reading = Reading(
+        questions, preference_codes=preference_codes, key=read_table(key, FIELDS) if key else None
+    )
     return power_report(read_judgments(table, reading), difference, power, systems)

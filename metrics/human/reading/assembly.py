@@ -16,6 +16,7 @@ from metrics.human.judgments import Judgments, Question, Unit
 from metrics.human.reading import layouts, rows
 from metrics.human.reading.answers import numbers, read_question
 from metrics.human.reading.columns import Sheet
+from metrics.human.reading.files import stacked
 from metrics.human.reading.pairs import Systems, read_preference, read_sides
 from metrics.human.reading.questions import find_questions, free_emotion_answers, named_columns
 from metrics.human.sign_test import FEWEST_DECISIVE
@@ -48,16 +49,16 @@ class Read:
     """Empty unless the results decided when the study stopped."""
 
 
-def read_judgments(table: Table, reading: Reading) -> Read:
+def read_judgments(table: Table, reading: Reading, *others: Table) -> Read:
     if reading.preference_codes and len(set(reading.preference_codes)) not in (2, 3):
         raise UserError(
             "--preference-codes takes the answers for system_a, system_b and a tie, such as 1,2,0."
         )
-    sheet = _one_row_a_judgment(table, reading)
+    sheet = _one_row_a_judgment([table, *others], reading)
     left_out = rows.drop_uncounted(sheet)
     if not len(sheet):
         raise UserError(
-            f"Every judgment in {table.name} is {listed(left_out, 'or')}; none is left to analyse."
+            f"Every judgment in {sheet.table.name} is {listed(left_out, 'or')}; none is left to analyse."
         )
     judgments = _judgments(sheet, reading)
     people = judgments.made & ~judgments.by_model
@@ -68,11 +69,11 @@ def read_judgments(table: Table, reading: Reading) -> Read:
     return Read(replace(judgments, unit=unit), sheet.warnings, left_out, rule)
 
 
-def _one_row_a_judgment(table: Table, reading: Reading) -> Sheet:
-    margins = drop_margins(table)
-    table, notes = converted(table, reading.key)
-    sheet = Sheet.of(table)
-    sheet.warnings += margins + notes
+def _one_row_a_judgment(tables: list[Table], reading: Reading) -> Sheet:
+    notes = [note for table in tables for note in drop_margins(table)]
+    parts = [converted(table, reading.key) for table in tables]
+    sheet = Sheet.of(table := stacked([part for part, _ in parts]))
+    sheet.warnings += dict.fromkeys(notes + [note for _, own in parts for note in own])
     if not sheet.headers:
         raise UserError(f"{table.name} has no judgments yet; collect some first.")
     wide = "rater" not in table

@@ -52,6 +52,10 @@ def stack_raters(sheet: Sheet, raters: list[str] | None) -> None:
         sheet[question] = Coded.stacked([cells.get((question, name), empty) for name in names])
 
 
+def names_a_rater(header: str) -> bool:
+    return header == "rater" or bool(_RATER.search(header))
+
+
 def _question_and_rater(header: str) -> tuple[str, str]:
     if not (match := _RATER.search(header)):
         return "rating", header

@@ -64,7 +64,10 @@ def convert(table: Table, key: Table | None = None) -> tuple[Table, list[str]]:
 
     def judgments() -> Iterator[tuple[int, dict[str, str]]]:
         for row, (about, asked) in product(range(start, len(table)), items.items()):
-            who = {"rater": raters[row] or f"row {table.row_number(row)}", "status": statuses[row]}
+            who = {
+                "rater": raters[row] or f"{table.name}, row {table.row_number(row)}",
+                "status": statuses[row],
+            }
             if said := {
                 question: table[header][row] for question, header in asked.items() if table[header][row]
             }:

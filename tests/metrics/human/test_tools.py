@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 from evalsite.errors import UserError
+from metrics.actions import agree as action
 from metrics.human.api import agree
 
 RATERS = ("ann", "bo", "cy")
@@ -247,6 +248,19 @@ EXPORTS = {
 def test_an_export_gives_the_report_of_the_plain_table(tmp_path, plain, name):
     records, key = EXPORTS[name]
     assert figures(results(agree(saved(tmp_path, name, records), key=key))) == pytest.approx(plain)
+
+
+def test_a_file_from_each_colleague(tmp_path, plain):
+    def sheet(rater, header):
+        rows = [[item["id"], *answers(item, rater).values()] for item in ITEMS]
+        return saved(tmp_path, f"{rater}.csv", [header, *rows[:: 1 if rater == "bo" else -1]])
+
+    files = [sheet(rater, ["ID", "Fluency " if rater == "cy" else "fluency", "fit"]) for rater in RATERS]
+    report = action.agree(files, saved(tmp_path, "key.csv", KEY))
+    assert figures(results(report)) == pytest.approx(plain) and list(report["annotators"]) == [*RATERS]
+    files[1].write_text("ID,fluency,fit\ni0,1,no\n,2,no\n")
+    with pytest.raises(UserError, match=r"bo\.csv, row 3: the item is empty"):
+        action.agree(files, columns=["item=ID"])
 
 
 def test_a_form_without_a_key_says_how_it_was_read_and_what_was_left_out(tmp_path):
