@@ -20,6 +20,11 @@ QUIET_CHROMIUM = [
 ]
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time. Workers that name a test differently refuse to run any."""
+    return argname if isinstance(val, bytes) else None
+
+
 def _researcher(role):
     from evalsite.accounts.links import add_researcher
 

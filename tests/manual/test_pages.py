@@ -1,9 +1,6 @@
-"""The manual's commands exist as it shows them, its links lead somewhere, and the tutorial runs."""
+"""The manual's commands exist as it shows them, and its links lead somewhere."""
 
 import re
-import shlex
-import shutil
-from pathlib import Path
 
 import pytest
 from click import Context
@@ -11,20 +8,10 @@ from click import Context
 from evalsite.actions.registry import actions
 from evalsite.cli.commands import command_for
 from evalsite.cli.main import DJANGO_COMMANDS
+from tests.manual.pages import PAGES, commands_in
+from tests.manual.reference import PAGE, reference
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def commands_in(page):
-    text = page.read_text("utf-8").replace("\\\n", " ")
-    for line in re.findall(
-        r"^ *(?:\$ )?(?:evalsite|\./run) ([a-z].*)",
-        "\n".join(re.findall(r"```\w*\n(.*?)```", text, re.DOTALL)),
-        re.MULTILINE,
-    ):
-        yield shlex.split(re.split(r" [|<>] ", line)[0], comments=True)
 
 
 @each_page
@@ -53,9 +40,5 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_tutorial_runs(cli):
-    shutil.copytree(ROOT / "examples", cli.folder / "examples")
-    for words in commands_in(ROOT / "docs/tutorial.md"):
-        cli(*words)
-    assert "\\toprule" in (cli.folder / "scores.tex").read_text("utf-8")
-    assert list((cli.folder / "plots").glob("*.pdf"))
+def test_the_reference_is_current():
+    assert PAGE.read_text("utf-8") == reference(), "run python -m tests.manual.reference"

@@ -1,0 +1,85 @@
+"""Each page's commands are run in their order, on a new installation, with stand-ins for the reader's files."""
+
+import re
+import shlex
+from random import Random
+from urllib.parse import urlsplit
+
+import pytest
+import requests
+
+from benchmarks.chat_server import ChatServer, completion
+from tests.manual.pages import PAGES, ROOT, commands_in
+from tests.manual.stand_ins import write_stand_ins
+
+UNTIL_STOPPED = ("demo", "serve", "worker", "test")
+NEURAL = ("seq2seq", "emoemb", "ecm", "emods")
+
+DAILY, CHAT = "import daily dailydialog", "import chat dialogues.jsonl.gz"
+REPLIES = "import replies replies.csv"
+TAKEN_AS_DONE = {
+    "emotion.md": ["import nlpcc six_classes.csv --labels emods", "import weibo weibo.csv"],
+    "hosted.md": [DAILY, REPLIES, "study create pilot --data replies --posts 5"],
+    "savings.md": [REPLIES],
+    "scores.md": ["import dailydialog dailydialog replies.csv", "train classifier judge --data dailydialog"],
+    "systems.md": [DAILY, CHAT, "train markov markov --data chat"],
+}
+"""What a page assumes that its reader has."""
+
+
+def runs_here(words):
+    """The EmoDS experiment has a test of its own, and a hub's models need a download."""
+    elsewhere = any(each.startswith(("--hub", "examples/emods.toml")) for each in words)
+    return words[0] not in UNTIL_STOPPED and not elsewhere
+
+
+def adapted(words, chat_url):
+    match words:
+        case ["train", kind, *_] if kind in NEURAL:
+            return [*words, "--preset", "tiny", "--set", "steps=5"]
+        case ["connect", *_]:
+            return [chat_url if each.startswith("http") else each for each in words]
+        case ["restore", *_]:
+            return [*words, "--replace"]
+    return words
+
+
+def answer_at_random(cli, links):
+    random = Random(0)
+    with cli.serve("--no-workers", "--processes", 1) as site, requests.Session() as annotator:
+        for address in (site.url + urlsplit(link).path for link in links[:3]):
+            page = annotator.get(address).text
+            while judgment := re.search(r'name="judgment" value="(\d+)"', page):
+                choices = re.findall(r'type="radio"[^>]* name="(\w+)"[^>]* value="([^"]*)"', page)
+                answers = dict(random.sample(choices, len(choices)))
+                saved = annotator.post(address, {"judgment": judgment[1], **answers})
+                assert saved.ok
+                page = saved.text
+
+
+def run_page(cli, page):
+    write_stand_ins(cli.folder)
+    cli.environment["LAB_KEY"] = "made-up"
+    earlier = map(shlex.split, TAKEN_AS_DONE.get(page.name, ()))
+    with ChatServer(lambda call: completion('{"content": 2, "emotion_fit": 1}')) as chat:
+        for words in filter(runs_here, [*earlier, *commands_in(page)]):
+            printed = cli(*adapted(words, chat.url)).stdout
+            if words[:2] == ["study", "invite"]:
+                answer_at_random(cli, re.findall(r"http\S+", printed))
+
+
+def test_the_tutorial_ends_with_tables_and_plots(cli):
+    run_page(cli, ROOT / "docs/tutorial.md")
+    for name in ("scores.tex", "human.tex"):
+        assert "\\toprule" in (cli.folder / name).read_text("utf-8")
+    assert list((cli.folder / "plots").glob("*.pdf"))
+
+
+@pytest.mark.manual
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any(map(runs_here, commands_in(page))) and page.name != "tutorial.md"],
+    ids=lambda page: page.name,
+)
+def test_each_command_succeeds(cli, page):
+    run_page(cli, page)
