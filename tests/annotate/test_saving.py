@@ -153,3 +153,10 @@ class Doomed(Annotator):
     async def answer(self):
         with suppress(Exception):
             return await super().answer()
+
+
+def test_an_export_has_the_time_of_each_answer_in_utc(lab):
+    study = lab.study(1)
+    person = invite(study)[0].finish(1)
+    person.row.judgments.filter(status="counted").update(time="2020-02-03 13:05:06.789+09:00")
+    assert [row["time"] for row in exported(study)] == ["2020-02-03T04:05:06+00:00"]

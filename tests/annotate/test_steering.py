@@ -144,7 +144,7 @@ def test_agree_on_an_export_gives_the_reports_result(lab, tmp_path, protocol, op
     for person in invite(study, 2):
         person.finish(choose=lambda _: {name: random.choice(values) for name, values in options.items()})
     (path := tmp_path / "export.csv").write_bytes(table_bytes(do("study export", study.name), "csv"))
-    ours, theirs = do("study report", study.name).data, do("agree", file=path).data
+    ours, theirs = do("study report", study.name).data, do("agree", file=[path]).data
     for part in ("questions", "systems", "comparisons"):
         assert ours[part] and json.dumps(ours[part]) == json.dumps(theirs[part])
 
