@@ -13,12 +13,12 @@ PAGE = ROOT / "docs" / "commands.md"
 SHARED = {"format", "output", "plots", "background"}
 OPENING = """# Commands
 
-`evalsite COMMAND --help` prints the same. Results go to standard output, and progress to standard error. A mistake
-exits with a status other than 0 and one sentence. Options that several commands share are given once:
+`evalsite COMMAND --help` prints the same. Results go to standard output, and progress to standard error.
+A mistake exits with a status other than 0 and one sentence. Several commands share these options:
 
 | Option | Meaning |
 |---|---|
-| `--format F` | For a report: text, json, csv, xlsx, tex, md or html. For a table: csv, tsv, xlsx, json or jsonl |
+| `--format F` | Reports: text, json, csv, xlsx, tex, md or html. Tables: csv, tsv, xlsx, json or jsonl |
 | `-o FILE` | Write to a file, in the format that its ending names |
 | `--plots FOLDER` | Also write each plot as SVG and PDF |
 | `--background` | Hand the work to a worker |

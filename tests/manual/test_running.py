@@ -1,4 +1,4 @@
-"""Each page's commands are run in their order, on a new installation, with stand-ins for the reader's files."""
+"""Each page's commands, in their order, on a new installation with stand-ins for the reader's files."""
 
 import re
 import shlex
