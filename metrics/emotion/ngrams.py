@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _WEIGHT_VARIANCE = 2.0
 _BIAS_FEATURE = 0.3
 _STEPS = 60
+_USUAL_CURVATURE = 0.03
+"""Of the cross-entropy, by one logit."""
 _PRIOR_COUNT = 4
 _LEANINGS = (0.0, -0.1, -0.2, -0.3, -0.4, -0.5)
 """How far the default may lean from the emotions' real shares (0) towards equal shares (-1)."""
@@ -119,7 +121,10 @@ def _fit(
         return loss, gradient
 
     weights = np.zeros((matrix.shape[1] + 1, truth.shape[1]), np.float32)
-    for step, better in enumerate(descend(loss_and_gradient, weights), 1):
+    # Without this, common features make the number of steps grow with the corpus.
+    squares = np.append(matrix.power(2).sum(axis=0), _BIAS_FEATURE**2 * len(truth))
+    reach = 1 / (1 / _WEIGHT_VARIANCE + _USUAL_CURVATURE * squares[:, None]).astype(np.float32)
+    for step, better in enumerate(descend(loss_and_gradient, weights, reach), 1):
         weights = better
         report("Training the classifier", step / _STEPS)
         if step == _STEPS or time.monotonic() > deadline:

@@ -120,5 +120,5 @@ def test_descent_finds_the_minimum_that_scipy_finds():
             1 / (1 + np.exp(margins))
         )
 
-    *_, found = descend(objective, np.zeros(8))
+    *_, found = descend(objective, np.zeros(8), reach=np.linspace(0.5, 2, 8))
     assert found == pytest.approx(minimize(objective, np.zeros(8), jac=True).x, abs=0.01)
