@@ -13,6 +13,7 @@ def count_rows(dataset: Dataset, finishing: Batch | None = None) -> None:
 
     `pairs` and `labelled` map split to emotion to a count; the empty emotion is no label.
     A given label comes before a predicted one, and `predicted` counts the rows that have only that.
+    `talks` maps a system to the number of its conversations.
     """
     shown = dataset.batches.filter(Q(ready=True) | Q(pk=finishing and finishing.pk))
     batches = list(shown.values_list("pk", flat=True))
@@ -24,8 +25,11 @@ def count_rows(dataset: Dataset, finishing: Batch | None = None) -> None:
     emotions = {emotion for table in (pairs, sentences) for row in table.values() for emotion in row}
     emotions.update(responses.values_list("emotion", flat=True).distinct())
     dataset.emotions = sorted(emotions - {""}, key=lambda name: (name == NEUTRAL, name))
+    conversations = Conversation.including_unfinished.filter(batch__in=batches)
+    by_system = dict(conversations.values_list("system").annotate(Count("pk")))
     dataset.counts = {
-        "conversations": Conversation.including_unfinished.filter(batch__in=batches).count(),
+        "conversations": sum(by_system.values()),
+        "talks": {system: count for system, count in by_system.items() if system},
         "posts": sum(row.total() for row in pairs.values()),
         "sentences": sum(row.total() for row in sentences.values()),
         "pairs": pairs,
