@@ -3,10 +3,11 @@
 from django import forms
 
 from annotate.models import Annotator, CrowdLink, Study
+from annotate.protocols.schema import Protocol
 from annotate.registry import ACTIONS
 from annotate.researcher.protocols import every_protocol
 from evalsite.forms import offer_dataset, run_names
-from evalsite.models import Conversation, Dataset
+from evalsite.models import Dataset
 from evalsite.models.datasets import HUMAN
 from evalsite.web.forms import Fitter, PageForm, explained
 
@@ -19,11 +20,11 @@ _STUDIES = ("Studies", "/studies/")
 
 
 def _create(form: PageForm) -> None:
-    dataset = offer_dataset(form, "data", "responses", "conversations", "sentences")
-    protocols = every_protocol()
-    labels = {name: f"{name} – {each.item_in_words.lower()}" for name, each in protocols.items()}
-    protocol = protocols.get(form.offer("protocol", labels, steers=True))
-    if protocol:
+    dataset = offer_dataset(form, "data", "responses", "talks", "sentences", "conversations")
+    if dataset and not dataset.counts["responses"]:
+        has_talk = dataset.counts["conversations"]
+        form.fields["protocol"].initial = "conversation-comparison" if has_talk else "emoticon-strength"
+    if protocol := _offer_protocol(form):
         asked = ", ".join(question.name for question in protocol.questions)
         form.describe("protocol", f"What annotators are shown and asked. This one asks: {asked}.")
         form.describe("posts", "How many to draw, at most.", protocol.posts or "All")
@@ -32,21 +33,28 @@ def _create(form: PageForm) -> None:
         )
     if dataset:
         form.suggest("name", f"{dataset}-study", Study.names())
-        _offer_systems(form, dataset, of_conversations=bool(protocol and protocol.of_conversations))
-        form.describe("emotions", "Tick none for all of them.")
-        form.offer_several("emotions", dataset.emotions)
-    _offer_design(form)
+        _offer_items(form, dataset, protocol)
+    if protocol and protocol.judgments == "all":
+        # A questionnaire has no size to plan.
+        form.leave_out("lean", "adaptive", "margin")
+    else:
+        _offer_design(form)
     form.lead_with("data", "systems", "protocol", "design", "posts", "judgments", "margin", "name")
     form.crumbs = [_STUDIES]
 
 
-def _offer_systems(form: PageForm, dataset: Dataset, *, of_conversations: bool) -> None:
+def _offer_protocol(form: PageForm) -> Protocol | None:
+    protocols = every_protocol()
+    labels = {name: f"{name} – {each.item_in_words.lower()}" for name, each in protocols.items()}
+    return protocols.get(form.offer("protocol", labels, steers=True))
+
+
+def _offer_items(form: PageForm, dataset: Dataset, protocol: Protocol | None) -> None:
+    form.describe("emotions", "Tick none for all of them.")
+    form.offer_several("emotions", dataset.emotions)
     form.describe("systems", "Annotators never see these names.")
-    if of_conversations:
-        talks = Conversation.objects.filter(dataset=dataset).exclude(system="").order_by("system")
-        names = list(talks.values_list("system", flat=True).distinct())
-    else:
-        names = run_names(dataset)
+    of_conversations = protocol and protocol.of_conversations
+    names = list(dataset.counts.get("talks", ())) if of_conversations else run_names(dataset)
     people = {HUMAN: f"{HUMAN} (the dataset's own)"} if names and HUMAN not in names else {}
     form.offer_several("systems", {name: name for name in names} | people, names)
 
@@ -58,6 +66,8 @@ def _offer_design(form: PageForm) -> None:
     designs = {name: explained(name.capitalize(), about) for name, about in _DESIGNS.items()}
     design = form.offer("design", designs, steers=True, radios=True)
     form.leave_out("lean", "adaptive", "margin" if design == "classic" else "judgments")
+    if design != "classic":
+        form.describe("posts", "How many to draw, at most.", "As many as the design needs")
     form.unasked |= {name: design == name for name in ("lean", "adaptive")}
 
 
@@ -65,7 +75,8 @@ def _plan(form: PageForm) -> None:
     # The form that creates a study has these designs beside it.
     form.leave_out("create", "design")
     form.offer("pilot", Study.names(), blank="None")
-    form.offer("data", Dataset.names(), blank="None")
+    if dataset := offer_dataset(form, "data", "responses", "talks", blank="None"):
+        _offer_items(form, dataset, _offer_protocol(form))
     form.crumbs = [_STUDIES]
 
 

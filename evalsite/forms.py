@@ -4,13 +4,16 @@ import re
 
 from evalsite.datasets.exporting import parts_of
 from evalsite.models import Dataset, Run
+from evalsite.web.columns import offer_columns
 from evalsite.web.forms import Fitter, PageForm
+
+RESPONSE_FIELDS = ("post", "response", "system", "emotion", "reference", "context", "split", "id")
 
 
 def offer_dataset(form: PageForm, key: str, *holding: str, blank: str = "") -> Dataset | None:
-    """Offers those that hold any of these, such as `responses`, and returns the one chosen."""
+    """Offers those that hold any of these, such as `responses`, in that order. Returns the one chosen."""
     datasets = {each.name: each for each in Dataset.objects.order_by("-created")}
-    fitting = [name for name, each in datasets.items() if any(map(each.counts.get, holding))]
+    fitting = [name for rows in holding for name, each in datasets.items() if each.counts.get(rows)]
     dataset = datasets.get(form.offer(key, fitting, blank=blank, steers=True))
     form.crumbs = [("Datasets", "/datasets/")]
     if dataset and not form.is_refresh and key in form.given:
@@ -29,6 +32,7 @@ def _import(form: PageForm) -> None:
     form.suggest("name", "-".join(re.findall(r"\w+", stem)) or "dataset", form.known_names)
     form.describe("name", "A new dataset, or one to extend.", "By default the file's name")
     form.fields["name"].widget.attrs |= {"list": "known-names", "autocomplete": "off"}
+    offer_columns(form, "files", (*RESPONSE_FIELDS, "dialogue", "text", "speaker"))
     form.order_fields(["files"])
     form.crumbs = [("Datasets", "/datasets/")]
 

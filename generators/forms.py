@@ -1,7 +1,7 @@
 """How the forms for training and running systems fit what is stored."""
 
 from evalsite.forms import offer_dataset, run_names
-from evalsite.models import TrainedModel
+from evalsite.models import Dataset, Run, TrainedModel
 from evalsite.web.forms import Fitter, PageForm, explained
 from generators.asking import ALL, every_emotion
 from generators.kinds import KINDS, TRAINABLE_KINDS
@@ -15,7 +15,9 @@ def _train(form: PageForm) -> None:
     form.describe("kind", "")
     if not (kind := KINDS.get(form.offer("kind", kinds, steers=True))):
         return
-    dataset = offer_dataset(form, "data", "posts", "sentences", blank="" if kind.needs_data else "None")
+    # A wrapper needs no dataset, nor do a lexicon and vectors that come from a file.
+    can_do_without = "system" in kind.takes or kind.name in kind.takes
+    dataset = offer_dataset(form, "data", "posts", "sentences", blank="None" if can_do_without else "")
     form.suggest("name", f"{dataset}-{kind.name}" if dataset else kind.name, TrainedModel.names())
     form.describe("preset", "")
     if len(kind.presets) > 1:
@@ -29,7 +31,6 @@ def _train(form: PageForm) -> None:
     form.leave_out(*{part for name in kinds for part in KINDS[name].takes if part not in kind.takes})
     if not kind.settings:
         form.leave_out("set")
-    # A lexicon or vectors may come from a file instead of the dataset.
     form.lead_with("kind", "system", "data", kind.name, "preset", "minutes", "name")
     form.crumbs = [_SYSTEMS]
 
@@ -42,9 +43,20 @@ def _offer_system(form: PageForm, blank: str) -> TrainedModel | None:
     dataset = offer_dataset(form, "data", "posts")
     if model:
         emotions = every_emotion(model, dataset.emotions if dataset else ())
+        if "posts" in form.fields:
+            _follow_last_run(form, dataset, emotions)
         form.offer("emotion", {ALL: "Every emotion"} | {name: name for name in emotions}, blank=blank)
     form.crumbs = [_SYSTEMS]
     return model
+
+
+def _follow_last_run(form: PageForm, dataset: Dataset | None, emotions: list[str]) -> None:
+    """Runs can be compared where they answer the same posts with the same emotions."""
+    if last := Run.objects.filter(dataset=dataset, system__isnull=False).order_by("pk").last():
+        order = last.settings.get("order", {})
+        posts, asked = order.get("posts"), order.get("emotions", [])
+        form.fields["posts"].initial = posts if isinstance(posts, int) else None
+        form.fields["emotion"].initial = ALL if asked == sorted(emotions) else ",".join(asked)
 
 
 def _generate(form: PageForm) -> None:

@@ -1,7 +1,8 @@
 """How the forms for scores and labels fit what is stored."""
 
-from evalsite.forms import offer_dataset, run_names
+from evalsite.forms import RESPONSE_FIELDS, offer_dataset, run_names
 from evalsite.language import LANGUAGE_NAMES
+from evalsite.web.columns import offer_columns
 from evalsite.web.forms import Fitter, PageForm
 from metrics.automatic.catalogue import METRICS
 from metrics.stored import classifier_names, lexicon_names, scoring_defaults, vectors_names
@@ -29,11 +30,22 @@ def _score(form: PageForm) -> None:
         form.offer_several("systems", runs := run_names(dataset), runs)
         form.describe("sources", "")
         form.leave_out(*_FOR_FILES)
+    offer_columns(form, "sources", RESPONSE_FIELDS)
     form.lead_with("sources", "systems" if dataset else "", "vectors", "classifier", "lexicon")
+
+
+def _judgments(form: PageForm) -> None:
+    offer_columns(form, "file", ("item", "rater", "system", "system_a", "system_b", "post", "emotion"))
 
 
 def _label(form: PageForm) -> None:
     offer_dataset(form, "name", "posts", "sentences")
 
 
-FORMS: dict[str, Fitter] = {"score": _score, "label": _label, "classifiers": _label}
+FORMS: dict[str, Fitter] = {
+    "score": _score,
+    "label": _label,
+    "classifiers": _label,
+    "agree": _judgments,
+    "power": _judgments,
+}

@@ -10,6 +10,7 @@ from django.urls import reverse
 from annotate.adaptive.options import is_adaptive
 from annotate.models import Study
 from annotate.researcher.live import version_of
+from annotate.researcher.protocols import every_protocol
 from annotate.results.progress import progress_of
 from evalsite.actions.forms import ActionForm
 from evalsite.actions.registry import actions
@@ -40,17 +41,20 @@ def comparisons(request: HttpRequest, name: str) -> HttpResponse:
 def planner(request: HttpRequest) -> HttpResponse:
     """The panel beside the study form, which sends its fields here as they change."""
     query = request.GET.copy()
-    query.setdefault("protocol", "content-emotion")
+    query["protocol"] = name = request.GET.get("protocol", "content-emotion")
     form = ActionForm(actions()["study plan"], query)
     context: dict[str, object] = {"pilots": Study.names(), "pilot": query.get("pilot", "")}
-    if query["protocol"] == UPLOAD:
+    if name == UPLOAD:
         context["problem"] = "Designs are compared for a preset or a saved protocol."
+    elif (protocol := every_protocol().get(name)) and protocol.judgments == "all":
+        context["problem"] = "In this questionnaire everyone answers every item. Invite as many as you can."
     elif not form.is_valid():
         context["problem"] = next(iter(form.errors.values()))[0]
     elif form.options.get("data"):
         kept = {key: query.getlist(key) for key in _KEPT_FROM_FORM if query.get(key)}
         try:
-            context |= _designs(form.options, kept)
+            # Each checkbox is one name, even with a comma in it.
+            context |= _designs(form.options | {"systems": kept.get("systems")}, kept)
         except UserError as error:
             context["problem"] = str(error)
     return render(request, "annotate/adaptive/planner.html", context)

@@ -18,7 +18,7 @@ from evalsite.accounts.access import ResearcherRequest
 from evalsite.addresses import site_url
 from evalsite.models import Dataset
 from evalsite.reports.structure import Report
-from evalsite.web.downloads import table_download
+from evalsite.web.downloads import table_download, table_formats
 from evalsite.web.reports import report_html, report_response
 
 PAGE = 50
@@ -52,7 +52,12 @@ def study(request: HttpRequest, name: str) -> HttpResponseBase:
     study, shown_version = get_object_or_404(Study, name=name), request.GET.get("version")
     if shown_version == version_of(study):
         return HttpResponse(status=204)
-    context: dict[str, Any] = {"study": study, "progress": progress_of(study)}
+    progress = progress_of(study)
+    context: dict[str, Any] = {
+        "study": study,
+        "progress": progress,
+        "formats": table_formats(progress.counted),
+    }
     if shown_version is None and not is_quick(study):
         return render(request, "annotate/study.html", context | {"is_pending": True})
     report, context["version"] = live_report(study, may_lag=shown_version is not None)

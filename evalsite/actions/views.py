@@ -40,7 +40,7 @@ def action_page(request: ResearcherRequest, slug: str) -> HttpResponseBase:
                     messages.success(request, in_page_words(result.message, action))
                     return redirect(result.url or "home")
                 case Table():
-                    return table_download(result, "xlsx")
+                    return table_download(result)
                 case Report() if "format" in request.POST:
                     return report_download(result, request.POST["format"])
                 case Report():

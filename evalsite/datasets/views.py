@@ -9,7 +9,7 @@ from evalsite.datasets.exporting import export, parts_of
 from evalsite.errors import UserError
 from evalsite.language import LANGUAGE_NAMES
 from evalsite.models import Dataset, Job, Post, Run, Sentence
-from evalsite.web.downloads import table_download
+from evalsite.web.downloads import table_download, table_formats
 
 SAMPLE_SIZE = 6
 _SPLIT_ORDER = ("train", "valid", "test", "")
@@ -29,9 +29,11 @@ def dataset(request: HttpRequest, name: str) -> HttpResponse:
         "scores": Job.objects.filter(options__sources=[name], action="score", state=Job.State.DONE)
         .order_by("pk")
         .last(),
+        "talks": sorted(dataset.counts.get("talks", {}).items()),
         "studies": dataset.studies.order_by("-created")[:SAMPLE_SIZE],
         "labels": _label_table(dataset),
         "parts": parts_of(dataset),
+        "formats": table_formats(max(dataset.counts[rows] for rows in ("responses", "posts", "sentences"))),
         "posts": Post.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE],
         "sentences": Sentence.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE],
     }
@@ -54,9 +56,8 @@ def export_dataset(request: HttpRequest, name: str) -> HttpResponseBase:
     if request.GET.get("part", "") not in ("", *parts):
         raise Http404
     try:
-        return table_download(
-            export(name, parts.get(request.GET.get("part", ""))), request.GET.get("format", "xlsx")
-        )
+        table = export(name, parts.get(request.GET.get("part", "")))
+        return table_download(table, request.GET.get("format", ""))
     except UserError as error:
         messages.error(request, str(error))
         return redirect("dataset", name)

@@ -17,7 +17,8 @@ def fragment(report: Report, address: str = "") -> str:
     parts = [
         f'<section class="card findings"><h2>Findings</h2><ul>{findings}</ul></section>' if findings else ""
     ]
-    parts += [f'<p class="notice warning">{escape(warning)}</p>' for warning in report.warnings]
+    if warnings := "".join(f"<p>{escape(warning)}</p>" for warning in report.warnings):
+        parts.append(f'<div class="notice warning">{warnings}</div>')
     parts += [_section(table, address, may_fold=index > 0) for index, table in enumerate(report.tables)]
     if report.figures:
         figures = "".join(_figure(figure, address) for figure in report.figures)

@@ -1,1 +1,1 @@
-"""The page shell, and the pages for datasets, jobs and reports."""
+"""What all the researchers' pages share: forms, reports, downloads and errors."""

@@ -8,7 +8,7 @@ from evalsite.actions.parameters import Parameter
 from evalsite.actions.registry import Action
 from evalsite.reports.structure import Report
 
-_FLAG = re.compile(r"(?<![\w'\"-])(--[a-z][a-z-]*)(?: (?:FILE|NAME|N)\b)?")
+_FLAG = re.compile(r"(?<![\w'\"-])(--[a-z][a-z-]*)(?: (?:FILE|NAME|N|\w+=HEADER)\b)?")
 
 
 def named_options(text: str, action: Action) -> list[Parameter]:

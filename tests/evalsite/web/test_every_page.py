@@ -19,6 +19,7 @@ SHOW = """(html) => {
 }"""
 
 
+@pytest.mark.django_db(transaction=True)
 def test_text_stays_text_and_fits_a_phone_and_a_viewer_is_refused_nothing(browser, signed_in, tmp_path):
     fill(tmp_path, owner := signed_in("owner"))
     pages = walk(owner)

@@ -8,6 +8,7 @@ from evalsite.jobs import running
 from evalsite.jobs.lifecycle import Attempt
 from evalsite.models import Dataset, Job
 from evalsite.web.flags import in_page_words
+from tests.steps import do, pairs_file
 
 pytestmark = pytest.mark.django_db
 
@@ -46,7 +47,10 @@ def test_a_refused_job_opens_its_form_again_and_keeps_the_file(researcher):
     page = send(researcher, "/do/import/", name="mine", system="ours", files=odd)
     assert "“Columns”" in page.text and page.context["form"].main_rows()[0][0].name == "columns"
     assert [page.context["form"][key].value() for key in ("name", "system")] == ["mine", "ours"]
-    send(researcher, page.wsgi_request.get_full_path(), name="mine", system="ours", columns="post=Frage")
+    assert '<option value="post=Frage">' in page.text
+    send(
+        researcher, page.wsgi_request.get_full_path(), name="mine", system="ours", columns=["post=Frage", ""]
+    )
     assert Dataset.named("mine").counts["responses"] == 1
 
 
@@ -66,6 +70,24 @@ def test_a_kind_shows_only_its_own_options_and_none_that_is_sent_is_ignored(rese
     assert not {"vectors", "thesaurus", "set"} & set(page.context["form"].fields)
     page = send(researcher, "/do/train/", kind="canned", data="mine", vectors="glove", lexicon="")
     assert "has no use for “Vectors”" in page.text
+
+
+def test_a_new_run_starts_from_the_posts_and_emotions_of_the_last(researcher, tmp_path):
+    do("import", "talk", [pairs_file(tmp_path)])
+    do("train", "canned", "c", "talk")
+    do("generate", "c", "talk", posts=5, emotion="all")
+    form = researcher.get("/do/generate/").context["form"]
+    assert [form[key].value() for key in ("data", "posts", "emotion")] == ["talk", 5, "all"]
+
+
+def test_systems_conversations_lead_to_a_questionnaire_without_designs(researcher, tmp_path):
+    do("import", "talk", [pairs_file(tmp_path)])
+    do("train", "canned", "c", "talk")
+    do("converse", "c", "talk", count=2, turns=2)
+    assert researcher.get("/datasets/talk/").context["talks"] == [("c", 2)]
+    form = researcher.get("/do/study-create/").context["form"]
+    assert (form["protocol"].value(), form["systems"].value()) == ("conversation-comparison", ["c"])
+    assert "design" not in form.fields
 
 
 def test_a_file_counts_only_while_uploading_is_chosen(researcher):
@@ -93,9 +115,10 @@ def test_one_table_of_a_report_can_be_downloaded_alone(researcher):
     assert second.title in latex and first.title not in latex
 
 
-def test_every_form_copes_with_any_text_in_its_address(researcher):
+def test_every_form_copes_with_any_text(researcher):
     send(researcher, "/do/import/", name="mine", files=upload())
     for slug, action in offered_actions().items():
         query = dict.fromkeys(["job", *(each.key for each in offered_parameters(action))], "<u>\0²")
         page = researcher.get(f"/do/{slug}/", query)
         assert page.status_code == 200 and "<u>" not in page.text, slug
+        assert researcher.post(f"/do/{slug}/", query).status_code == (400 if len(query) > 1 else 200), slug
