@@ -31,16 +31,25 @@ def write_dialogues(path):
 def send(page, opener, button, **fields):
     page.get_by_role("link", name=opener, exact=True).first.click()
     for name, value in fields.items():
-        field = page.locator(f"[name={name}]")
-        kind = field.evaluate("field => field.type")
-        {"file": field.set_input_files, "select-one": field.select_option}.get(kind, field.fill)(value)
+        field = page.locator(f"[name={name}]").first.element_handle()
+        kind, steers = field.evaluate("field => [field.type, field.matches('.steers')]")
+        if kind == "radio":
+            page.check(f"[name={name}][value={value}]")
+        else:
+            {"file": field.set_input_files, "select-one": field.select_option}.get(kind, field.fill)(value)
+        if steers:
+            # The form is fitted anew, which replaces its fields.
+            field.wait_for_element_state("hidden")
     page.get_by_role("button", name=button).click()
 
 
 def finish_job(page):
-    expect(page.locator(".notice.success, .notice.error")).to_be_visible(timeout=PATIENCE * 1000)
-    expect(page.locator(".badge.done"), page.locator(".notice").first.inner_text()).to_be_visible()
-    page.get_by_role("link", name="Open the result").click()
+    ending = page.locator(".notice.success, .notice.error:not(#offline)").first
+    assert "success" in ending.get_attribute("class"), ending.inner_text()
+    # A job that had ended before its page was shown does not open its result by itself.
+    if "/jobs/" in page.url:
+        page.get_by_role("link", name="Open the result").click()
+        page.wait_for_url(lambda address: "/jobs/" not in address)
 
 
 def downloaded(page, link):
@@ -59,16 +68,16 @@ def test_import_train_generate_score_rate_and_report(cli, site, browser):
     send(page, "Import files", "Import files", name="talk", files=cli.folder / "talk.csv")
     finish_job(page)
     dataset = page.url
-    for kind, preset in (("emods", "tiny"), ("canned", "")):
+    for kind, preset in (("emods", "tiny"), ("canned", "default")):
         page.goto(dataset)
-        send(page, "Train", "Train a model", kind=kind, name=kind, preset=preset)
+        send(page, "Train a model", "Train a model", kind=kind, name=kind, preset=preset)
         finish_job(page)
         page.goto(dataset)
-        send(page, "Generate", "Generate responses", system=kind, emotion="joy")
+        send(page, "Generate responses", "Generate responses", system=kind, emotion="joy")
         finish_job(page)
 
     page.goto(dataset)
-    send(page, "Score", "Score responses")
+    send(page, "Score them", "Score responses")
     expect(page.get_by_role("heading", name="Findings")).to_be_visible(timeout=PATIENCE * 1000)
     scores = json.loads(downloaded(page, "JSON"))["systems"]
     assert set(scores) == {"emods", "canned"}
