@@ -1,6 +1,7 @@
 """From text to a stream of morphemes with their roles."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,9 +19,11 @@ from generators.markov.grammar import BOUNDARY, Morpheme, roles_of
 from metrics.japanese import corpus_sentences, new_tokenizer, post_sentences
 
 _BOUNDARY_BYTES = bytes(4)
-_CHUNK = 25_000
+_CHUNK = 50_000
 
-_Stream = tuple[list[Morpheme], NDArray[np.int32], NDArray[np.int32]]
+_Type = tuple[str, str, str]
+"""The fields of a `Morpheme`. A plain tuple goes from one process to another several times faster."""
+_Stream = tuple[list[_Type], NDArray[np.int32], NDArray[np.int32]]
 
 
 @dataclass(frozen=True)
@@ -39,22 +42,24 @@ class _PackedSentences(dict[str, bytes]):
     def __init__(self) -> None:
         self.tokenizer = new_tokenizer()
         self.morphemes = self.tokenizer.tokenize("")
-        self.vocabulary = [BOUNDARY]
-        self.numbers: dict[tuple[str, int], int] = {}
+        self.types: list[_Type] = [BOUNDARY]
+        self.numbers = defaultdict[int, dict[str, int]](dict)
+        """By part of speech, then by surface."""
+        self.pos_names: dict[int, str] = {}
 
     def __missing__(self, sentence: str) -> bytes:
-        known = self.numbers.get
+        known = self.numbers
         morphemes = self.tokenizer.tokenize(sentence.rstrip(), out=self.morphemes)
-        ids = array("i", [known((m.raw_surface(), m.part_of_speech_id())) or self._add(m) for m in morphemes])
-        packed = self[sentence] = ids.tobytes() + _BOUNDARY_BYTES
+        ids = [known[m.part_of_speech_id()].get(m.raw_surface()) or self._add(m) for m in morphemes]
+        packed = self[sentence] = array("i", ids).tobytes() + _BOUNDARY_BYTES
         return packed
 
     def _add(self, morpheme: Any) -> int:
-        surface, number = morpheme.raw_surface(), len(self.vocabulary)
-        self.numbers[surface, morpheme.part_of_speech_id()] = number
-        self.vocabulary.append(
-            Morpheme(surface, morpheme.normalized_form(), ",".join(morpheme.part_of_speech()))
-        )
+        surface, pos, number = morpheme.raw_surface(), morpheme.part_of_speech_id(), len(self.types)
+        if pos not in self.pos_names:
+            self.pos_names[pos] = ",".join(morpheme.part_of_speech())
+        self.numbers[pos][surface] = number
+        self.types.append((surface, morpheme.normalized_form(), self.pos_names[pos]))
         return number
 
 
@@ -65,15 +70,14 @@ def analyse_post(text: str) -> Analysis:
 def analyse_corpus(utterances: Sequence[str], workers: int = 1, deadline: float | None = None) -> Analysis:
     """The result is the same for any number of processes. Reading stops at `deadline`, a `monotonic` time."""
     chunks = [utterances[start : start + _CHUNK] for start in range(0, len(utterances), _CHUNK)]
-    vocabulary, numbers = list[Morpheme](), dict[tuple[str, str], int]()
+    vocabulary, numbers = list[_Type](), dict[tuple[str, str], int]()
     ids, turns, length = [np.zeros(1, np.int32)], [np.zeros(1, np.int32)], 0
     with _mapper(min(workers, len(chunks))) as mapped:
         for types, own_ids, own_turns in mapped(partial(_stream, sentences_of=corpus_sentences), chunks):
-            for morpheme in types:
-                if numbers.setdefault((morpheme.surface, morpheme.pos), len(vocabulary)) == len(vocabulary):
-                    vocabulary.append(morpheme)
-            shared = np.array([numbers[morpheme.surface, morpheme.pos] for morpheme in types], np.int32)
-            ids.append(shared[own_ids[1:]])
+            shared = [numbers.setdefault((surface, pos), len(numbers)) for surface, _, pos in types]
+            known = len(vocabulary)
+            vocabulary += [each for each, number in zip(types, shared, strict=True) if number >= known]
+            ids.append(np.array(shared, np.int32)[own_ids[1:]])
             turns.append(own_turns[1:] + length)
             length += len(own_ids) - 1
             progress.report("Analysing", (len(ids) - 1) / len(chunks))
@@ -97,8 +101,9 @@ def _stream(utterances: Iterable[str], sentences_of: Callable[[str], list[str]])
         for sentence in sentences_of(utterance):
             stream += packed[sentence]
         turns.append(len(stream) // 4 - 1)
-    return packed.vocabulary, np.frombuffer(stream, np.int32), np.frombuffer(turns, np.int32)
+    return packed.types, np.frombuffer(stream, np.int32), np.frombuffer(turns, np.int32)
 
 
-def _with_roles(vocabulary: list[Morpheme], ids: NDArray[np.int32], turns: NDArray[np.int32]) -> Analysis:
+def _with_roles(types: list[_Type], ids: NDArray[np.int32], turns: NDArray[np.int32]) -> Analysis:
+    vocabulary = list(map(Morpheme._make, types))
     return Analysis(vocabulary, ids, roles_of(vocabulary, ids), turns)
