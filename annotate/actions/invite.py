@@ -7,6 +7,7 @@ from annotate.assignment.people import add_annotators
 from annotate.assignment.slots import locked
 from annotate.models import Annotator, CrowdLink, Study, new_token
 from evalsite.actions.options import Option, Outcome
+from evalsite.addresses import site_url
 from evalsite.errors import UserError
 
 MAX_INVITATIONS = 10_000
@@ -56,9 +57,9 @@ def invite(
     return Outcome(links, study.get_absolute_url() + "annotators/")
 
 
-def classroom(name: StudyName, renew: Renew = False, base_url: BaseUrl = None) -> Outcome:
+def classroom(name: StudyName, renew: Renew = False) -> Outcome:
     """Make one link and QR code for everybody in a room. Each gives a name or a number, and starts."""
-    base = base_of_links(base_url)
+    base = site_url()
     with locked(Study.named(name).pk) as study:
         link = _open_link(study, renew, for_class=True)
         link.save()

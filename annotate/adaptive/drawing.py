@@ -28,9 +28,8 @@ def drawn_posts(
     chosen = random.sample(posts, min(count or planner.posts_needed(design) or MOST_POSTS, len(posts)))
     if (power := planner.power_with(design, len(chosen))) < DEFAULT_POWER:
         notes.append(
-            "With these posts, the chance of finding a difference of "
-            f"{planner.margin:.0%} of the scale is only "
-            f"about {power:.0%}; `evalsite study plan` shows what more would give."
+            f"With these posts, the chance of finding a difference of {planner.margin:.0%} of the scale is "
+            f"only about {power:.0%}; `evalsite study plan` shows what more would give."
         )
     places = balanced_emotions(([each.emotion for each in rounds] for rounds in chosen), random)
     return [[rounds[place]] for rounds, place in zip(chosen, places, strict=True)]

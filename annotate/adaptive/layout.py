@@ -21,25 +21,28 @@ class Layout:
 
     def __post_init__(self) -> None:
         if not self.questions:
-            kind = "preference" if self.protocol.is_pair else "scale"
-            raise UserError(f"This design compares systems on {kind} questions; choose a protocol with one.")
+            raise UserError(
+                f"This design compares systems on {self._kind} questions; choose a protocol with one."
+            )
         if len(self.systems) < 2:
             raise UserError("This design compares systems; give two or more.")
         if self.contest.comparisons > MOST_COMPARISONS:
             raise UserError(
-                f"That makes {self.contest.comparisons:,} comparisons, and "
-                f"this design takes {MOST_COMPARISONS}; "
-                "choose fewer --systems or questions."
+                f"That makes {self.contest.comparisons:,} comparisons, and this design takes "
+                f"{MOST_COMPARISONS}; choose fewer --systems or questions."
             )
 
     @classmethod
     def of(cls, study: Study) -> "Layout":
         return cls(study.systems, study.protocol)
 
+    @property
+    def _kind(self) -> str:
+        return "preference" if self.protocol.is_pair else "scale"
+
     @cached_property
     def questions(self) -> list[Question]:
-        kind = "preference" if self.protocol.is_pair else "scale"
-        return [question for question in self.protocol.questions if question.type == kind]
+        return [question for question in self.protocol.questions if question.type == self._kind]
 
     @cached_property
     def contest(self) -> Contest:
@@ -62,8 +65,6 @@ class Layout:
 
 def reach(question: Question) -> int:
     """The largest possible difference. It comes from the protocol, since the answers may not set it."""
-    return (
-        1
-        if question.type == "preference"
-        else max(map(int, question.values)) - min(map(int, question.values))
-    )
+    if question.type == "preference":
+        return 1
+    return max(map(int, question.values)) - min(map(int, question.values))

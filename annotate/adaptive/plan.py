@@ -47,8 +47,8 @@ class Plan:
         source = f"The variance of {listed(guessed)} is assumed; a pilot would measure it." if guessed else ""
         return (
             f"{source or 'Variances are from the pilot.'} A judgment takes {planner.seconds:.3g} seconds. An "
-            "adaptive study's expected size is for systems that are each "
-            "one such difference ahead of the next."
+            "adaptive study's expected size is for systems that are each one such difference ahead of the "
+            "next."
         )
 
 
@@ -62,9 +62,7 @@ def make_plan(
     power: float = DEFAULT_POWER,
     seconds: float | None = None,
 ) -> Plan:
-    parsed = parse_protocol(
-        protocol_source(protocol), protocol.name if isinstance(protocol, Path) else protocol
-    )
+    parsed = parse_protocol(protocol_source(protocol), Path(protocol).name)
     supply = Supply.of(data, parsed, systems, emotions)
     layout = Layout(supply.systems, parsed if supply.has_emotions else parsed.without_emotion())
     planner = Planner(layout, margin or DEFAULT_MARGIN, power, supply.emotions)
@@ -140,8 +138,8 @@ def _report(made: Plan) -> Report:
     advised, designs = made.advised, made.designs
     finding = (
         f"{made.aim}, choose the {advised.name} design: {counted(advised.posts, 'post')}, about "
-        f"{advised.expected_judgments:,} judgments and {advised.hours:.1f} "
-        f"hours, for a power of {advised.power:.2f}."
+        f"{advised.expected_judgments:,} judgments and {advised.hours:.1f} hours, for a power of "
+        f"{advised.power:.2f}."
     )
     others = (
         f"The {ADAPTIVE} design can also show that two systems are equal, and may be looked at any time. The "

@@ -58,30 +58,25 @@ def sequential_tests(study: Study) -> Tests | None:
 
 
 def standing(sequence: Sequence) -> str:
-    count, still_open = sequence.rule.comparisons, int((sequence.settled_at == 0).sum())
+    still_open = f"{(sequence.settled_at == 0).sum()} of {counted(sequence.rule.comparisons, 'comparison')}"
     posts = f"{sequence.position:,} of at most {counted(sequence.rule.posts, 'post')}"
     if sequence.is_settled:
         return f"Every comparison was settled after {posts}."
     if is_finished(sequence):
-        return (
-            f"All {sequence.position:,} posts were used, with {still_open} "
-            f"of {counted(count, 'comparison')} open."
-        )
-    return f"After {posts}, {still_open} of {counted(count, 'comparison')} remained open."
+        return f"All {sequence.position:,} posts were used, with {still_open} open."
+    return f"After {posts}, {still_open} remained open."
 
 
 def _stopping_rule(sequence: Sequence) -> str:
     rule = sequence.rule
     return (
         "The study was adaptive. Posts were analysed in an order drawn beforehand, using each item's first "
-        "judgment, and only ratings by one annotator were subtracted. "
-        "Each comparison had a betting confidence "
-        "sequence (Waudby-Smith and Ramdas 2024), which is valid at any stopping time. It was settled as a "
-        f"difference by Holm's procedure over all {counted(rule.comparisons, 'comparison')} "
-        f"at the {rule.alpha} "
-        "level, or as equal once its Bonferroni interval lay within "
-        f"{100 * rule.margin:g}% of the scale on both "
-        f"sides. A {'pair' if sequence.contest.paired else 'system'} was retired once its comparisons were "
+        "judgment, and only ratings by one annotator were subtracted. Each comparison had a betting "
+        "confidence sequence (Waudby-Smith and Ramdas 2024), which is valid at any stopping time. It was "
+        f"settled as a difference by Holm's procedure over all {counted(rule.comparisons, 'comparison')} at "
+        f"the {rule.alpha} level, or as equal once its Bonferroni interval lay within {100 * rule.margin:g}% "
+        "of the scale on both sides. "
+        f"A {'pair' if sequence.contest.paired else 'system'} was retired once its comparisons were "
         f"settled, and the study was to stop when all were, or after {counted(rule.posts, 'post')}. "
         f"{standing(sequence)} Other figures are descriptive, and not adjusted for stopping."
     )
@@ -95,9 +90,8 @@ def _add_comparisons(layout: Layout, sequence: Sequence, report: Report) -> None
     results = [each for own in by_question.values() for each in own]
     report.findings[:0] = [*(_finding(name, own) for name, own in by_question.items()), standing(sequence)]
     report.warnings.append(
-        "This study is adaptive: rely on its comparisons. Systems may "
-        "have been judged on different numbers of "
-        "posts, and the intervals of means, shares and ranks are not adjusted for stopping."
+        "This study is adaptive: rely on its comparisons. Systems may have been judged on different "
+        "numbers of posts, and the intervals of means, shares and ranks are not adjusted for stopping."
     )
     report.data["comparisons"] += [
         asdict(each) | {"difference": each.difference, "established": each.state == "better"}
@@ -155,9 +149,8 @@ def _table(results: list[Verdict]) -> ReportTable:
         for each in results
     ]
     note = (
-        "n counts posts. The intervals hold together, and they and the "
-        "p-values are valid whenever one looks. "
-        "A higher rating counts as better. Stopping early makes a difference look a little larger. "
+        "n counts posts. The intervals hold together, and they and the p-values are valid whenever one "
+        "looks. A higher rating counts as better. Stopping early makes a difference look a little larger. "
         f"{zero_note(results)}"
     )
     return ReportTable("comparisons", "Sequential comparisons", columns, rows, note.strip())
