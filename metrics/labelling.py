@@ -11,7 +11,6 @@ from evalsite.wording import counted, listed
 from metrics.corpus_texts import lacks_labels, material_of
 from metrics.emotion.classifier import TrainedClassifier, load_classifier, predict
 from metrics.emotion.learning import Material, learn_classifier
-from metrics.emotion.presets import preset_name
 from metrics.reuse import built_once, check_language, stored_for, training_state, used
 from metrics.stored import labeller_of, labelling_credit, new_model, record_use
 
@@ -21,13 +20,12 @@ _USABLE_RECALL = 0.25
 def train_classifier(
     name: str,
     dataset: Dataset,
-    preset: str | None = None,
+    preset: str = "default",
     minutes: float | None = None,
     seed: int = 0,
     material: Material | None = None,
 ) -> TrainedModel:
     """`material` spares reading the dataset again."""
-    preset = preset_name(preset)
     with new_model(name, "classifier", dataset) as model:
         classifier = learn_classifier(material or material_of(dataset), preset, minutes, seed)
         classifier.save(model.path)

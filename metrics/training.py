@@ -75,10 +75,8 @@ def train_vectors(
         else:
             ensure_splits(dataset := _required(dataset))
             sentences = words(training_texts(dataset), language_of(dataset)).lists()
-            found, source = (
-                vectors.train_vectors(sentences, dimensions, seed, deadline),
-                f"trained on {dataset}",
-            )
+            found = vectors.train_vectors(sentences, dimensions, seed, deadline)
+            source = f"trained on {dataset}"
         found.save(model.path)
         model.details = _origin("vectors", dataset, file) | {
             "language": dataset.language if dataset else detect_language(found.words),

@@ -25,7 +25,9 @@ def _like(default: Any, text: str) -> Any:
     """Numbers stay text until the option that they go to is known."""
     if isinstance(default, list):
         return [part.strip() for part in text.split(",") if part.strip()]
-    return text.lower() in ("true", "yes", "1") if isinstance(default, bool) else text
+    if isinstance(default, bool) and text.lower() not in ("true", "false"):
+        raise UserError(f"{quoted(text)} is neither true nor false; write one of those.")
+    return text.lower() == "true" if isinstance(default, bool) else text
 
 
 def expand(value: Any, variables: Mapping[str, Any]) -> Any:

@@ -18,8 +18,11 @@ def cases(
     dataset = Dataset.named(name)
     runs = runs_named(dataset, systems) or runs_named(dataset, None)
     answered = min((Response.objects.filter(run=run) for run in runs), key=lambda rows: rows.count())
-    firsts = answered.order_by("pk").values_list("post", flat=True)[: posts * (len(dataset.emotions) + 1)]
-    cases: dict[int, list[list[Cell]]] = {post: [] for post in list(dict.fromkeys(firsts))[:posts]}
+    cases: dict[int, list[list[Cell]]] = {}
+    for post in answered.order_by("pk").values_list("post", flat=True).iterator():
+        if len(cases) == posts:
+            break
+        cases[post] = []
     responses = Response.objects.filter(run__in=runs, post__in=cases).select_related("run")
     for each in sorted(responses, key=lambda each: (runs.index(each.run), each.pk)):
         cases[each.post_id].append([each.run.name, each.emotion, each.text])

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from evalsite import bulk
 from evalsite.datasets.batches import new_batch
-from evalsite.home import lock
 from evalsite.language import detect_language
 from evalsite.models import Conversation, Dataset
 from evalsite.models.named import check_name
@@ -22,19 +21,18 @@ def store_conversations(
 ) -> Dataset:
     """Makes the dataset if it is new. Studies pair the conversations of two systems that share a key."""
     check_name(dataset_name)
-    with lock("import"):
-        dataset, _ = Dataset.including_unfinished.get_or_create(name=dataset_name)
-        with new_batch(dataset, source) as batch:
-            if not dataset.ready:
-                dataset.language = detect_language(
-                    [each["text"] for turns in turns_by_key.values() for each in turns]
-                )
-            bulk.insert(
-                Conversation,
-                ("dataset", "batch", "system", "origin", "key", "turns"),
-                (
-                    (dataset.pk, batch.pk, system, f"c{batch.pk}-{number}", key, turns)
-                    for number, (key, turns) in enumerate(turns_by_key.items(), 1)
-                ),
+    dataset, _ = Dataset.including_unfinished.get_or_create(name=dataset_name)
+    with new_batch(dataset, source) as batch:
+        if not dataset.ready:
+            dataset.language = detect_language(
+                [each["text"] for turns in turns_by_key.values() for each in turns]
             )
+        bulk.insert(
+            Conversation,
+            ("dataset", "batch", "system", "origin", "key", "turns"),
+            (
+                (dataset.pk, batch.pk, system, f"c{batch.pk}-{number}", key, turns)
+                for number, (key, turns) in enumerate(turns_by_key.items(), 1)
+            ),
+        )
     return dataset

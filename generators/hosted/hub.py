@@ -72,10 +72,8 @@ class HubModel(ChatModel):
         try:
             for row, tokens, ended in generate_rows(self.network, inputs, sampling.max_tokens, **options):
                 text = self.tokenizer.decode(tokens, skip_special_tokens=True)
-                yield (
-                    row,
-                    finished(text, Status.OK if ended else Status.CUT_OFF, len(batch[row]), len(tokens)),
-                )
+                status = Status.OK if ended else Status.CUT_OFF
+                yield row, finished(text, status, len(batch[row]), len(tokens))
         except torch.OutOfMemoryError:
             raise UserError("The model ran out of memory; give a smaller --concurrency.") from None
 

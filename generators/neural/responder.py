@@ -88,9 +88,8 @@ class Responder:
         posts = {post: row for row, post in enumerate(dict.fromkeys(post for post, _ in questions))}
         ids = self.network.vocabulary.encode(tokens.words(list(posts), self.language))
         padded = torch.from_numpy(closed(last_words(ids, self.network.settings.max_words))).to(device)
-        rows, emotions = torch.tensor(
-            [(posts[post], emotion) for post, emotion in questions], device=device
-        ).T
+        asked = [(posts[post], emotion) for post, emotion in questions]
+        rows, emotions = torch.tensor(asked, device=device).T
         with mixed_precision(device, self.settings.precision):
             drafts = Drafts(self.network.eval(), self.settings, padded, rows, emotions)
             if search == "nucleus":
@@ -140,10 +139,8 @@ class Responder:
     def _explanation(self, candidate: Candidate, emotion: str, search: str) -> Explanation:
         facts = {"Search": search}
         if self.guide and emotion in self.guide.emotions:
-            probability = self.guide.probabilities([self._text(candidate)])[
-                0, self.guide.emotions.index(emotion)
-            ]
-            facts["Guide's probability"] = f"{probability:.2f}"
+            (probabilities,) = self.guide.probabilities([self._text(candidate)])
+            facts["Guide's probability"] = f"{probabilities[self.guide.emotions.index(emotion)]:.2f}"
         if not self.network.takes_lexicon:
             return Explanation(facts=facts)
         lexicon, spelt = self.network.vocabulary.lexicons[emotion], self._words(candidate)

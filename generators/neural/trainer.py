@@ -160,8 +160,6 @@ class Trainer:
         if described["purpose"] == self._purpose:
             tensors = safetensors.torch.load(path.read_bytes())
             self.learner.restore(tensors)
-            self._best, self.standing = (
-                unprefixed("best", tensors),
-                Standing(**json.loads(described["standing"])),
-            )
+            self._best = unprefixed("best", tensors)
+            self.standing = Standing(**json.loads(described["standing"]))
             self.standing.resumed_at = self.standing.step

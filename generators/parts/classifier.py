@@ -15,4 +15,5 @@ PRESETS = {
 
 
 def train(training: Training) -> TrainedModel:
-    return train_classifier(training.name, training.dataset, training.preset, training.minutes, training.seed)
+    preset = "bilstm" if training.preset == "paper" else training.preset
+    return train_classifier(training.name, training.dataset, preset, training.minutes, training.seed)

@@ -96,9 +96,5 @@ def _rows(plan: Plan) -> Iterator[tuple[int, str, str, str]]:
         replies = part.replies()
         for at, (post, request) in enumerate(part.requests()):
             if reply := replies.get(at):
-                yield (
-                    post,
-                    request.emotion,
-                    reply.text,
-                    "" if reply.status == Status.OK else reply.status.value,
-                )
+                status = "" if reply.status == Status.OK else reply.status.value
+                yield post, request.emotion, reply.text, status

@@ -80,10 +80,8 @@ class Lesson:
 
     def best_biases(self, valid_scores: np.ndarray, factors: Sequence[float]) -> np.ndarray:
         """The multiple of the emotions' log shares that, added to these scores, gets the most right."""
-        shares, wanted = (
-            np.log(self.truth().mean(axis=0), dtype=np.float32),
-            self.valid.columns(self.emotions),
-        )
+        shares = np.log(self.truth().mean(axis=0), dtype=np.float32)
+        wanted = self.valid.columns(self.emotions)
         best = max(
             factors, key=lambda factor: np.sum((valid_scores + factor * shares).argmax(axis=1) == wanted)
         )

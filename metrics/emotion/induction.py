@@ -19,9 +19,8 @@ _LEAST_LIFT = 3.0
 
 def induce_lexicon(examples: Examples, language: Language, seed: int = 0) -> Lexicon:
     """A word goes to the emotion where its standardised weight is highest, if that passes the threshold."""
-    distinct = dict.fromkeys(
-        zip(examples.texts, examples.labels, strict=True)
-    )  # A repeat is no new evidence.
+    # A repeat is no new evidence.
+    distinct = dict.fromkeys(zip(examples.texts, examples.labels, strict=True))
     examples = Examples([text for text, _ in distinct], [label for _, label in distinct])
     emotions = examples.emotions
     truth = examples.one_hot(emotions)

@@ -1,9 +1,12 @@
 """External lexicons: a table of words and emotions, NRC's text file, or DUTIR's sheet."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from math import isfinite
 from pathlib import Path
 
 from evalsite.emotions import NEUTRAL, emotion_name
@@ -20,6 +23,7 @@ _FIELDS = {
     "association": ("flag", "association flag", "score", "intensity", "weight"),
 }
 _SENTIMENTS = ("positive", "negative")
+_FLAGS = {"": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
 _PREAMBLE_ROWS = 200
 _DUTIR_CLASSES = {
     "joy": "PA PE",
@@ -62,15 +66,11 @@ def read_words(path: Path) -> dict[str, list[str]]:
 
 
 def _strength(path: Path, entry: Entry) -> float:
-    typed = entry.strength.strip().casefold()
-    try:
-        return float(
-            {"": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}.get(typed, typed).replace(",", ".")
-        )
-    except ValueError:
-        raise UserError(
-            f"{path.name}, row {entry.row}: {quoted(typed)} is no strength; write a number."
-        ) from None
+    typed = unicodedata.normalize("NFKC", entry.strength).strip().casefold()
+    with suppress(ValueError):
+        if isfinite(strength := float(_FLAGS.get(typed, typed).replace(",", "."))):
+            return strength
+    raise UserError(f"{path.name}, row {entry.row}: {quoted(typed)} is no strength; write a number.")
 
 
 def _entries(path: Path) -> Iterable[Entry]:

@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-from evalsite.errors import UserError
-from evalsite.wording import listed, quoted
-
 
 @dataclass(frozen=True)
 class Preset:
@@ -28,11 +25,3 @@ PRESETS = {
     "lstm": Preset("LSTM", "metrics.emotion.recurrent:LstmScorer", paper_accuracy=0.597),
     "bilstm": Preset("Bi-LSTM", "metrics.emotion.recurrent:BiLstmScorer", paper_accuracy=0.635),
 }
-
-
-def preset_name(typed: str | None) -> str:
-    """The paper labels its corpus with the Bi-LSTM."""
-    name = "bilstm" if typed == "paper" else typed or "default"
-    if name not in PRESETS:
-        raise UserError(f"A classifier has no preset {quoted(name)}; choose {listed(PRESETS, 'or')}.")
-    return name

@@ -81,10 +81,8 @@ class RnnScorer:
         counts = Counter(dict(zip(stream.vocabulary, np.bincount(stream.ids).tolist(), strict=True)))
         words = [word for word, count in counts.most_common(_WORDS) if count > 1]
         network = Network(cls.cell, cls.directions, len(words), len(lesson.emotions))
-        valid, truth = (
-            Encoded(lesson.valid.texts, lesson.language, words),
-            lesson.valid.columns(lesson.emotions),
-        )
+        valid = Encoded(lesson.valid.texts, lesson.language, words)
+        truth = lesson.valid.columns(lesson.emotions)
         best, best_epoch, arrays = -1.0, 0, {}
         for epoch in _epochs(network, Encoded(lesson.train.texts, lesson.language, words), lesson):
             right = np.sum(_scores(network, valid).argmax(axis=1) == truth)
@@ -107,10 +105,8 @@ class BiLstmScorer(LstmScorer):
 
 def _epochs(network: Network, train: Encoded, lesson: Lesson) -> Iterator[int]:
     """Yields after each pass, and a last time when the time is up."""
-    random, truth = (
-        np.random.default_rng(lesson.seed),
-        torch.from_numpy(lesson.train.columns(lesson.emotions)),
-    )
+    random = np.random.default_rng(lesson.seed)
+    truth = torch.from_numpy(lesson.train.columns(lesson.emotions))
     optimiser = torch.optim.Adam(network.parameters(), _RATE, fused=True)
     for epoch in range(1, _EPOCHS + 1):
         network.train()

@@ -66,10 +66,8 @@ class Sentences:
 
 
 def read_sentences(texts: Sequence[str], language: Language) -> Sentences:
-    stream, known = (
-        words([SYMBOLS["<email>"].sub("<email>", t) if "@" in t else t for t in texts], language),
-        Vocabulary(),
-    )
+    stream = words([SYMBOLS["<email>"].sub("<email>", t) if "@" in t else t for t in texts], language)
+    known = Vocabulary()
     entries = (entry_for(word, language) for word in stream.vocabulary)
     columns = np.array([-1 if entry is None else known[entry] for entry in entries], np.int32)[stream.ids]
     kept = columns >= 0
@@ -104,10 +102,8 @@ def learn_weights(sentences: Sentences, truth: np.ndarray, seed: int, deadline: 
             report("Learning the emotion words", (stage + epoch / _EPOCHS) / 2)
             for means, steps, sign, pull in batches:
                 weights += _RATE * (steps @ (pull * slope(sign * (means @ weights))))
-            before, accuracy = (
-                accuracy,
-                float(np.mean(np.abs(pulls) * (signs * (sentences.means @ weights) > 0))),
-            )
+            right = signs * (sentences.means @ weights) > 0
+            before, accuracy = accuracy, float(np.mean(np.abs(pulls) * right))
             if time.monotonic() > deadline:
                 return weights
             if accuracy - before < _LEAST_GAIN or (stage == 0 and accuracy > ACCURACY_THRESHOLD):

@@ -141,3 +141,11 @@ def test_a_half_written_reply_is_asked_for_again(tmp_path):
         file.write(b'\n[[1, "sec')
     part.record([(2, Reply("third"))])
     assert list(part.unanswered()) == [1]
+
+
+def test_cases_are_posts_that_the_smallest_run_has_too(talk):
+    do("train", "canned", "c", "talk")
+    do("generate", "c", "talk", as_="long")
+    do("generate", "c", "talk", posts=3, emotion="all", as_="short")
+    tables = do("cases", "talk").tables
+    assert [[row[0] for row in table.rows] for table in tables] == [["long", "short", "short", "short"]] * 3

@@ -91,3 +91,8 @@ def test_a_resumed_curve_drops_the_points_after_its_checkpoint(tmp_path):
         log.plot(step, {"train": 9 - step})
     TrainingLog(tmp_path).plot(2, {"train": 5, "valid": float("nan")})
     assert TrainingLog(tmp_path).charts["Loss"]["curves"] == {"train": [[1, 8], [2, 5]], "valid": []}
+
+
+def test_the_papers_classifier_is_the_bilstm(talk):
+    do("train", "classifier", "c", "talk", preset="paper", minutes=0.01)
+    assert TrainedModel.named("c").details["preset"] == "bilstm"

@@ -136,3 +136,8 @@ def test_a_file_that_is_no_experiment(run, text, advice):
 def test_an_unknown_variable_is_refused(run):
     with pytest.raises(UserError, match="NAME is corpus"):
         run("post=3")
+
+
+def test_a_mistyped_switch_is_not_taken_for_false(run):
+    with pytest.raises(UserError, match="neither true nor false"):
+        run("extra=ture", text=CHAIN.replace('extra = ""', "extra = false"))

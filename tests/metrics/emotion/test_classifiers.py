@@ -12,7 +12,7 @@ from metrics.emotion.classifier import DESCRIPTION, load_classifier, predict
 from metrics.emotion.descent import descend
 from metrics.emotion.examples import Examples
 from metrics.emotion.learning import Material, learn_classifier, with_held_out
-from metrics.emotion.presets import PRESETS, preset_name
+from metrics.emotion.presets import PRESETS
 
 NOTHING = Examples([], [])
 ODD_TEXTS = ["", "  ", "?!", "words never seen", "party " * 300, "😀", "sunny fillera"]
@@ -103,12 +103,6 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / DESCRIPTION).write_text(json.dumps({"format": 99}))
     with pytest.raises(UserError, match="newer evalsite"):
         load_classifier(tmp_path)
-
-
-def test_the_papers_preset_is_the_bilstm():
-    assert [*map(preset_name, ["paper", "lexicon", None])] == ["bilstm", "lexicon", "default"]
-    with pytest.raises(UserError, match="no preset 'bert'"):
-        preset_name("bert")
 
 
 def test_descent_finds_the_minimum_that_scipy_finds():

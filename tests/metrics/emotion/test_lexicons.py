@@ -107,6 +107,7 @@ def test_dutir_as_text_and_as_a_workbook(read, tmp_path):
         ("post,response\na,b\n", "is not a lexicon"),
         ("word,emotion\nglad,5\n", "row 2: give 'glad' its emotion"),
         ("word,emotion,score\nglad,joy,high\n", "row 2: 'high' is no strength"),
+        ("word,emotion,score\nglad,joy,NaN\n", "row 2: 'nan' is no strength"),
         ("glad\tjoy\t1\nsad\tsadness\n", "row 2: expected a word, an emotion and 0 or 1"),
         ("glad\tjoy\t0\n", "has no words"),
     ],
