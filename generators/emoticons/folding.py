@@ -9,13 +9,13 @@ from evalsite.wording import listed
 
 _MEMBERS = {
     "joy": "joy contentment ease love amusement excitement gratitude grateful "
-    "relief relaxed admiration optimism pride",
+    "relief relaxed admiration optimism pride 安 安心",
     "sadness": "sadness grief disappointment remorse depress",
     "anger": "anger disgust annoyance",
-    "unease": "unease fear shame embarrassment nervousness worried anxiety",
+    "unease": "unease fear shame embarrassment nervousness worried anxiety 不安 恥",
     "surprise": "surprise astonished",
 }
-"""The presumer's nine come first in their rows; the rest are the names of common corpora."""
+"""The presumer's nine come first in their rows; the rest are the names of common corpora, and the paper's."""
 
 FIVE = tuple(_MEMBERS)
 FOLDED = {emotion: group for group, members in _MEMBERS.items() for emotion in members.split()}

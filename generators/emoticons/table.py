@@ -22,6 +22,7 @@ _FIELDS = {
     "emotion": ("感情",),
     "strength": ("強さ", "強度"),
     "status": (),
+    "rater_kind": (),
     **dict.fromkeys(FIVE, ()),
 }
 _NOT_AT_ALL = 1
@@ -61,10 +62,10 @@ def _listed(table: Table, row: int) -> Emoticon:
 
 
 def _measured(table: Table) -> list[Emoticon]:
-    """An emoticon shows the emotion with its highest mean rating, and that mean is its strength."""
+    """An emoticon shows the emotion with its highest mean rating by people, and that mean is its strength."""
     ratings: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for row, status in enumerate(table.get("status")):
-        if status.strip().casefold() in ("", "counted"):
+    for row, (status, kind) in enumerate(zip(table.get("status"), table.get("rater_kind"), strict=True)):
+        if status.strip().casefold() in ("", "counted") and kind.strip().casefold() != "model":
             for emotion in FIVE:
                 if emotion in table and table[emotion][row].strip():
                     ratings[_text(table, row)][emotion].append(_number(table, emotion, row))

@@ -100,7 +100,8 @@ def test_the_built_in_table_has_31_and_each_can_be_chosen():
 def test_a_studys_export_gives_mean_strengths(tmp_path):
     path = tmp_path / "export.csv"
     path.write_text(
-        "rater,status,response,joy,anger,sadness,unease,surprise\n"
+        "rater,status,response,joy,anger,sadness,unease,surprise,rater_kind\n"
+        "m,counted,(^^),1,5,1,1,1,model\n"
         "a,counted,(^^),4,1,1,1,2\nb,counted,(^^),5,1,1,1,\nc,excluded,(^^),1,5,1,1,1\n"
         "a,counted,=_=,1,2,3,1,1\na,counted,(..),1,1,1,1,1\n"
     )
