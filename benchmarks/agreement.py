@@ -1,14 +1,15 @@
 """Agreement on a million simulated ratings, beside evalica, and the whole `agree` command."""
 
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
-from benchmarks.cost import cost_of
+from benchmarks.cost import EVALSITE, Cost, cost_of
 from benchmarks.simulated_raters import Variances, emods_questions
 from metrics.human.coding import Floats
 from metrics.human.ratings import Ratings
@@ -17,6 +18,7 @@ from metrics.human.sections.agreement import coefficients
 RATERS = 3
 PEER_RESAMPLES = 1_000
 """As many as our own bootstraps take. evalica's default is 5,000."""
+_NOISE = Random(0)
 
 Row = tuple[str, str, str, str, str]
 
@@ -35,17 +37,37 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _command(folder: Path, ratings: int) -> tuple[float, float]:
-    """The seconds and megabytes of `agree`."""
-    path = folder / f"judgments-{ratings}.csv"
-    with path.open("w") as file:
-        file.write("item,rater,post,system,content\n")
-        for item, answers in enumerate(simulated(ratings).astype(int).tolist()):
-            file.writelines(
-                f"{item},r{rater},{item // 4},s{item % 4},{answer}\n" for rater, answer in enumerate(answers)
-            )
-    cost = cost_of([sys.executable, "-m", "evalsite", "agree", str(path)], 3)
-    return cost.seconds, cost.megabytes
+def _long(ratings: int, cell: Callable[[int, int], object] = lambda item, answer: answer) -> Iterator[str]:
+    for item, answers in enumerate(simulated(ratings).astype(int).tolist()):
+        for rater, answer in enumerate(answers):
+            yield f"{item},r{rater},{item // 4},s{item % 4},{cell(item, answer)}"
+
+
+def _wide(ratings: int) -> Iterator[str]:
+    for item, answers in enumerate(simulated(ratings).astype(int).tolist()):
+        yield ",".join(map(str, (item, item // 4, f"s{item % 4}", *answers)))
+
+
+def _slid(item: int, answer: int) -> float:
+    return round(answer + _NOISE.random(), 4)
+
+
+def _preferred(item: int, answer: int) -> str:
+    return f"s{(item + 1) % 4},{('a', 'tie', 'b')[answer]}"
+
+
+LAYOUTS: dict[str, tuple[str, Callable[[int], Iterator[str]]]] = {
+    "a rating in each row": ("item,rater,post,system,content", _long),
+    "a column for each rater": ("item,post,system,r0,r1,r2", _wide),
+    "on a continuous scale": ("item,rater,post,system,content", partial(_long, cell=_slid)),
+    "as preferences": ("item,rater,post,system_a,system_b,better", partial(_long, cell=_preferred)),
+}
+
+
+def _command(folder: Path, ratings: int, layout: str = "a rating in each row") -> Cost:
+    header, lines = LAYOUTS[layout]
+    (path := folder / "judgments.csv").write_text("\n".join([header, *lines(ratings)]))
+    return cost_of([*EVALSITE, "agree", path], 3)
 
 
 def _beside_evalica() -> Row:
@@ -64,21 +86,24 @@ def _beside_evalica() -> Row:
 
 def rows(folder: Path) -> list[Row]:
     """What, ours, the peer's, the ratio and the target."""
-    (small, _), (tenth, tenth_memory), (whole, memory) = (
-        _command(folder, n) for n in (200, 100_000, 1_000_000)
-    )
+    small, tenth = (_command(folder, ratings) for ratings in (200, 100_000))
+    million = {layout: _command(folder, 1_000_000, layout) for layout in LAYOUTS}
+    whole = next(iter(million.values()))
+    growth = f"{whole.seconds / tenth.seconds:.1f}x time, {whole.megabytes / tenth.megabytes:.1f}x memory"
     return [
         _beside_evalica(),
-        ("`agree`, a million ratings", f"{whole:.1f} s, {memory:.0f} MB", "", "", "5 s"),
-        ("`agree`, 200 ratings", f"{small:.2f} s", "", "", "1 s"),
-        ("`agree`, time for ten times 100,000 ratings", "", "", f"{whole / tenth:.1f}x", "12x at most"),
-        (
-            "`agree`, memory for ten times 100,000 ratings",
-            "",
-            "",
-            f"{memory / tenth_memory:.1f}x",
-            "12x at most",
+        *(
+            (
+                f"`agree`, a million ratings, {layout}",
+                f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB",
+                "",
+                "",
+                "5 s",
+            )
+            for layout, cost in million.items()
         ),
+        ("`agree`, 200 ratings", f"{small.seconds:.2f} s", "", "", "1 s"),
+        ("`agree`, ten times 100,000 ratings", "", "", growth, "at most 12x"),
     ]
 
 

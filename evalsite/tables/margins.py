@@ -7,7 +7,7 @@ from evalsite.tables.table import Table
 
 _NUMBER = r"[-+−]?\d*[.,]?\d+"
 _UNIT = re.compile(
-    rf"[(\[]?(?:{_NUMBER} ?(?:[-–/]|to|\.\.) ?{_NUMBER}|y(?:es)?/no?|%|m?s|sec(?:ond)?s?|min(?:ute)?s?"
+    rf"[(\[]?(?:{_NUMBER} ?(?:[-–/]|to|\.\.) ?{_NUMBER}|y(?:es)?/no?|%|-|m?s|sec(?:ond)?s?|min(?:ute)?s?"
     r"|points?|words|tokens|chars|text|string|int(?:eger)?|float|number|name|id|label|required|optional)"
     r"[)\]]?",
     re.IGNORECASE,
@@ -52,6 +52,9 @@ def _sums_up(table: Table) -> bool:
     if len(filled) < 2 or not _SUMMARY.fullmatch(spelling(word := filled[0][-1])):
         return False
     # A rated or labelled text may be the one word "mean".
-    is_data = "text" in table or table.get("rater")[-1].strip() not in ("", word.strip())
+    is_data = filled[0] is table.columns.get("text") or table.get("rater")[-1].strip() not in (
+        "",
+        word.strip(),
+    )
     figures = all(_FIGURE.fullmatch(cells[-1].strip()) for cells in filled[1:])
     return figures and not is_data and filled[0].count(word) == 1

@@ -38,7 +38,8 @@ class Table:
 
     def drop_row(self, index: int) -> None:
         numbers = array("i", self.row_numbers or range(1, len(self) + 1))
-        for cells in (numbers, *self.columns.values()):
+        del numbers[index]
+        for cells in self.columns.values():
             del cells[index]
         self.row_numbers = numbers
 

@@ -13,7 +13,8 @@ from evalsite.tables.table import Table
 Rows = Iterable[Sequence[str | int | float | None]]
 
 _SHEET_ROWS = 1_048_576
-_SHEET_CELL_LENGTH = 32_767
+_CUT_SHORT = -2
+"""What XlsxWriter returns for a text of over 32,767 characters."""
 
 
 def delimited_bytes(rows: Rows, separator: str = ",") -> bytes:
@@ -35,19 +36,20 @@ def workbook_bytes(sheets: Mapping[str, Rows]) -> bytes:
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, 40, 18)
             for number, row in enumerate(rows):
-                _check_fits_sheet(number, row)
+                if number >= _SHEET_ROWS:
+                    raise UserError(
+                        f"A sheet holds {_SHEET_ROWS:,} rows, and this has more; export it as CSV."
+                    )
+                style = None if number else bold
                 for position, cell in enumerate(row):
-                    if cell is not None and cell != "":
-                        write = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                        write(number, position, cell, None if number else bold)
+                    if not isinstance(cell, str):
+                        if cell is not None:
+                            sheet.write_number(number, position, cell, style)
+                    elif cell and sheet.write_string(number, position, cell, style) == _CUT_SHORT:
+                        raise UserError(
+                            f"Row {number + 1} has a text too long for a sheet's cell; export it as CSV."
+                        )
     return content.getvalue()
-
-
-def _check_fits_sheet(number: int, row: Sequence[object]) -> None:
-    if number >= _SHEET_ROWS:
-        raise UserError(f"A sheet holds {_SHEET_ROWS:,} rows, and this has more; export it as CSV.")
-    if any(isinstance(cell, str) and len(cell) > _SHEET_CELL_LENGTH for cell in row):
-        raise UserError(f"Row {number + 1} has a text too long for a sheet's cell; export it as CSV.")
 
 
 def _with_header(table: Table) -> Rows:

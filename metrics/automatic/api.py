@@ -114,11 +114,7 @@ def _lists(
     systems = {str(name): _texts(f"the responses of {name}", texts) for name, texts in given.items()}
     if not (size := len(next(iter(systems.values()), ()))):
         raise UserError("There are no responses; give at least one.")
-    rows = (
-        None
-        if references is None
-        else [_alternatives(each) for each in _listed("the references", references)]
-    )
+    rows = None if references is None else _listed("the references", references)
     post_texts = None if posts is None else _texts("the posts", posts)
     emotions = [emotions] * size if isinstance(emotions, str) else emotions
     labels = None if emotions is None else _texts("the emotions", emotions)
@@ -128,8 +124,7 @@ def _lists(
                 f"There are {counted(size, 'response')}, but {name} has {len(each):,}; give one entry for "
                 "each."
             )
-    check_references(rows or [])
-    source = list_source(listed(systems, most=4), systems, as_columns(rows or []))
+    source = list_source(listed(systems, most=4), systems, _reference_columns(rows or []))
     source.responses.posts.texts = post_texts or source.responses.posts.texts
     for own in source.responses.systems.values() if labels else ():
         own.emotions = list(map(emotion_name, labels or ()))
@@ -154,11 +149,15 @@ def _texts(what: str, values: Any) -> list[str]:
     return list(map(cell_text, cells))
 
 
-def _alternatives(reference: Any) -> list[str]:
-    if isinstance(reference, str):
-        return [reference]
-    several = isinstance(reference, list | tuple | np.ndarray)
-    return _texts("each response's references", reference if several else [reference])
+def _reference_columns(rows: list[Any]) -> list[list[str]]:
+    if set(map(type, rows)) == {str}:
+        return [rows]
+    lists = [
+        _texts("each response's references", each if isinstance(each, list | tuple | np.ndarray) else [each])
+        for each in rows
+    ]
+    check_references(lists)
+    return as_columns(lists)
 
 
 def _file_or_name(given: Any) -> Any:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import count, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metrics.automatic.measurement import Instruments, Measured, Measurement
 from metrics.automatic.sample import Ints, Sample
@@ -21,7 +22,7 @@ class Occurrences:
     """An entry for each distinct pair of a type (an n-gram, a response) and a post in which it occurs."""
 
     posts: Ints
-    spread: Ints
+    spread: NDArray[np.int32]
     """For each entry, the number of posts that have its type."""
     types: int
     sizes: Floats
@@ -90,11 +91,14 @@ def _as_mean(shares: dict[str, tuple[float, Floats]], posts: Ints, signature: st
 
 
 def _ngrams(tokens: Tokens, order: int, posts: Ints) -> Occurrences:
-    rows, types = tokens.rows(), tokens.ids.astype(np.int64)
+    types, owners = tokens.ids.astype(np.int64), np.repeat(posts.astype(np.int32), tokens.lengths)
     if order == 2:
-        inside = rows[1:] == rows[:-1]
-        rows, types = rows[1:][inside], (types[:-1] * len(tokens.vocabulary) + types[1:])[inside]
-    return _occurrences(types, posts[rows], np.bincount(posts, tokens.lengths).astype(float))
+        types[1:] *= len(tokens.vocabulary)
+        types[1:] += tokens.ids[:-1]
+        follows = np.ones(len(types) + 1, np.bool_)
+        follows[tokens.offsets] = False
+        types, owners = types[follows[:-1]], owners[follows[:-1]]
+    return _occurrences(types, owners, np.bincount(posts, tokens.lengths).astype(float))
 
 
 def _responses(tokens: Tokens, posts: Ints) -> Occurrences:
@@ -106,11 +110,20 @@ def _responses(tokens: Tokens, posts: Ints) -> Occurrences:
     return _occurrences(types, posts, np.bincount(posts).astype(float))
 
 
-def _occurrences(types: Ints, posts: Ints, sizes: Floats) -> Occurrences:
+def _occurrences(types: Ints, posts: NDArray[np.integer], sizes: Floats) -> Occurrences:
+    """It works in `types` itself: new arrays of this size cost as much as the sort."""
     bits = len(sizes).bit_length()
     if int(types.max(initial=0)).bit_length() + bits > 63:
         types = np.unique(types, return_inverse=True)[1]
-    pairs = np.sort(types << bits | posts)
-    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-    spreads = np.diff(np.flatnonzero(np.diff(pairs >> bits, prepend=-1)), append=len(pairs))
-    return Occurrences(pairs & (1 << bits) - 1, np.repeat(spreads, spreads), len(spreads), sizes)
+    types <<= bits
+    types |= posts
+    types.sort()
+    pairs = types[_opens_run(types)]
+    owners = pairs & (1 << bits) - 1
+    pairs >>= bits
+    spreads = np.diff(np.flatnonzero(_opens_run(pairs)), append=len(pairs))
+    return Occurrences(owners, np.repeat(spreads.astype(np.int32), spreads), len(spreads), sizes)
+
+
+def _opens_run(ordered: Ints) -> NDArray[np.bool_]:
+    return np.concatenate([np.ones(min(len(ordered), 1), np.bool_), ordered[1:] != ordered[:-1]])

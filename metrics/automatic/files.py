@@ -35,16 +35,24 @@ def table_source(table: Table, lone_name: str, rating_columns: Sequence[str] | N
 
 def line_source(references: Sequence[Path], responses: Sequence[Path], encoding: str | None) -> Source:
     lines = {path: read_lines(path, encoding) for path in (*references, *responses)}
+    size = max(map(_up_to_last_text, lines.values()))
     for path, own in lines.items():
         if not own:
             raise UserError(f"{path.name} is empty; give a file with one text on each line.")
-        if len(own) != len(lines[references[0]]):
+        if len(own) < size:
+            longest = max(lines, key=lambda each: _up_to_last_text(lines[each]))
             raise UserError(
-                f"{references[0].name} has {counted(len(lines[references[0]]), 'line')} but {path.name} has "
-                f"{len(own):,}; give every file one line for each post."
+                f"{path.name} has {counted(len(own), 'line')} but {longest.name} has {size:,}; "
+                "give every file one line for each post."
             )
+        del own[max(size, 1) :]
     systems = dict(zip(system_names(responses), map(lines.__getitem__, responses), strict=True))
     return list_source(listed(systems, most=4), systems, [lines[path] for path in references])
+
+
+def _up_to_last_text(lines: list[str]) -> int:
+    """Blank lines after every file's last text are no posts."""
+    return next((count for count in range(len(lines), 0, -1) if lines[count - 1].strip()), 0)
 
 
 def list_source(name: str, systems: Mapping[str, list[str]], references: list[list[str]]) -> Source:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import bdtr, bdtrik
 
 from metrics.human.coding import Floats
 
@@ -12,13 +13,14 @@ MOST_POSTS = 100_000
 
 def sign_test_power(posts: int, values: Floats, chances: Floats, alpha: float) -> float:
     """Exactly, for differences with these chances: over each likely number of posts that are not ties."""
-    from scipy.stats import binom
-
     win, loss = chances[values > 1e-9].sum(), chances[values < -1e-9].sum()
     decisive = min(win + loss, 1.0)
-    counts = np.arange(binom.ppf(1e-7, posts, decisive), binom.ppf(1 - 1e-7, posts, decisive) + 1)
-    most_losses = binom.ppf(alpha / 2, counts, 0.5) - 1
-    return float(binom.pmf(counts, posts, decisive) @ binom.cdf(most_losses, counts, loss / (win + loss)))
+    mean, reach = posts * decisive, 6 * (posts * decisive * (1 - decisive)) ** 0.5 + 6
+    counts = np.arange(max(int(mean - reach), 1), min(int(mean + reach), posts) + 1)
+    likelihoods = bdtr(counts, posts, decisive) - bdtr(counts - 1, posts, decisive)
+    # Where even no loss would be significant, scipy's inverse gives 0 all the same.
+    most_losses, possible = np.floor(bdtrik(alpha / 2, counts, 0.5)), 0.5**counts < alpha / 2
+    return float(likelihoods @ (bdtr(most_losses, counts, loss / (win + loss)) * possible))
 
 
 def fewest_posts(power_with: Callable[[int], float], power: float, most: int = MOST_POSTS) -> int | None:

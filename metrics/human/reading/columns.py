@@ -25,7 +25,7 @@ _OTHER_NAMES = {
     "post_id": "prompt id|context id",
     "emotion": "intended emotion|target emotion|情感|情绪|感情",
     "judgment": "judgment id|judgement|judgement id",
-    "status": "",
+    "status": "assignment status",
     "rater_kind": "rater type|annotator kind|annotator type",
     "question": "criterion|aspect|dimension",
     "response": "reply|回复|応答",

@@ -8,7 +8,7 @@ from evalsite.errors import UserError
 from evalsite.tables.headers import spelling
 from evalsite.wording import listed
 from metrics.human.coding import Coded, code_count, combined, first_rows
-from metrics.human.reading.answers import holds_answers, is_choice, numbers
+from metrics.human.reading.answers import holds_answers, is_choice, is_numeric, numbers
 from metrics.human.reading.columns import ID_HEADERS, Sheet, may_be_question
 
 WHAT_WAS_RATED = ("item", "system", "system_a", "system_b", "emotion")
@@ -73,7 +73,13 @@ def _rater_columns(sheet: Sheet) -> list[str]:
         del named[0]
     items = combined(*(sheet[header].codes for header in (*WHAT_WAS_RATED, "question")))
     repeats_items = code_count(items) < len(sheet)
-    if len(named) < 2 or repeats_items or any(_QUESTION_WORDS.fullmatch(spelling(name)) for name in named):
+    one_kind = len({is_numeric(sheet[header], numbers(sheet[header])) for header in named}) == 1
+    if (
+        len(named) < 2
+        or repeats_items
+        or not one_kind
+        or any(_QUESTION_WORDS.fullmatch(spelling(name)) for name in named)
+    ):
         raise _missing(sheet, "rater")
     sheet.warnings.append(f"There is no rater column, so {listed(named)} were each read as a rater.")
     return named
@@ -84,6 +90,8 @@ def _counts_rows(column: Coded) -> bool:
 
 
 def _missing(sheet: Sheet, field: str) -> UserError:
+    if field in sheet.table:
+        return UserError(f"The {field} column of {sheet.table.name} is empty; fill it in.")
     wide = "; for a column per rater, give --raters" if field == "rater" else ""
     return UserError(
         f"{sheet.table.name} has no {field} column, only {listed(sheet.table.columns)}; "

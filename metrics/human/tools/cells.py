@@ -35,7 +35,7 @@ def question_header(name: str) -> str:
 
 def flattened(answers: Mapping[str, Any], separator: str) -> dict[str, Any]:
     """`{"fluency": {"3": true}}` is `{"fluency.3": true}`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in answers.items():
         options = value if isinstance(value, dict) else {"": value}
         flat |= {f"{name}{separator}{option}": each for option, each in options.items()}

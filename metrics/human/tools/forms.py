@@ -13,18 +13,19 @@ from evalsite.tables.table import Table
 from evalsite.wording import counted, listed, quoted
 from metrics.human.coding import Coded
 from metrics.human.reading.answers import given, holds_answers, is_numeric, numbers
-from metrics.human.reading.columns import ABOUT_ITEMS, FIELDS
+from metrics.human.reading.columns import ABOUT_ITEMS, FIELDS, ID_HEADERS
+from metrics.human.reading.layouts import names_a_rater
 from metrics.human.tools.cells import of_rows, question_header
 from metrics.human.tools.keys import key_rows
 
 Places = dict[str, tuple[dict[str, str], str]]
 """For each column, what was rated in it and the question."""
 
-_NOT_ANSWERS = re.compile(
-    r"(Start|End|Recorded)Date|IPAddress|Progress|Duration \(in seconds\)|Finished|ResponseId|Recipient\w+"
-    r"|ExternalReference|Location\w+|DistributionChannel|UserLanguage|Q_\w+|SC\d+|(Total s|S)core"
-    r"|.*_(TEXT|DO(_.*)?|(First|Last) Click|Page Submit|Click Count)"
+_ABOUT_RESPONDENTS = re.compile(
+    r"(start|end|recorded)date|ipaddress|progress|durationinseconds|finished|responseid|recipient\w+"
+    r"|externalreference|location\w+|distributionchannel|userlanguage|sc\d+|(total)?score"
 )
+_ABOUT_QUESTIONS = re.compile(r"Q_\w+|.*_(TEXT|DO(_.*)?|(First|Last) Click|Page Submit|Click Count)")
 _NOT_RESPONDENTS = {"surveypreview": "practice", "surveytest": "practice", "spam": "invalid"}
 _NOT_RESPONDENTS |= {"1": "practice", "2": "practice", "8": "invalid"}  # The same, in a numeric export.
 _GRID = re.compile(r"(.*\S)\s*\[(.+)\]")
@@ -33,8 +34,13 @@ _ONLY_QUESTION = "rating"
 
 
 def recognises(table: Table) -> bool:
-    names_items = any(header in table for header in ("item", "post", "post_id"))
-    return _is_qualtrics(table) or (is_form_stamp(next(iter(table.columns))) and not names_items)
+    """A table that names its items or its raters' columns has a row for each judgment, or for each item."""
+    has_items = any(
+        header in ("item", *ABOUT_ITEMS) or spelling(header) in ID_HEADERS for header in table.columns
+    )
+    has_raters = sum(map(names_a_rater, table.columns)) > 1 and not any(map(_GRID.fullmatch, table.columns))
+    is_google = is_form_stamp(next(iter(table.columns))) and not (has_items or has_raters)
+    return is_google or bool(_qualtrics_ids(table))
 
 
 def names_columns(key: Table) -> bool:
@@ -43,9 +49,9 @@ def names_columns(key: Table) -> bool:
 
 def convert(table: Table, key: Table | None = None) -> tuple[Table, list[str]]:
     start, statuses = 0, table.get("status")
-    if _is_qualtrics(table):
+    if ids := _qualtrics_ids(table):
         # Under the header stand the questions' texts and, in a CSV file, their ids.
-        start = sum(cell == "Response ID" or cell.startswith("{") for cell in table["ResponseId"][:2])
+        start = sum(spelling(cell).startswith(("responseid", "importid")) for cell in ids[:2])
         statuses = [_NOT_RESPONDENTS.get(spelling(cell), "") for cell in statuses]
     titles = {
         header: " ".join(cells[0].split()) if start else header for header, cells in table.columns.items()
@@ -53,14 +59,13 @@ def convert(table: Table, key: Table | None = None) -> tuple[Table, list[str]]:
     answers = {
         header: given(column)
         for header, cells in table.columns.items()
-        if not (header in FIELDS or _NOT_ANSWERS.fullmatch(header) or is_form_stamp(header))
-        and holds_answers(column := Coded.of(cells[start:]))
+        if _may_hold_answers(header) and holds_answers(column := Coded.of(cells[start:]))
     }
     places = _keyed(table, key) if key else _found(answers, titles)
     if not places:
         raise UserError(f"{table.name} has no answers yet; collect some first.")
     items = _by_item(places)
-    raters = table.columns.get("rater") or table.get("ResponseId")
+    raters = table.columns.get("rater") or ids or table.get("rater")
 
     def judgments() -> Iterator[tuple[int, dict[str, str]]]:
         for row, (about, asked) in product(range(start, len(table)), items.items()):
@@ -89,8 +94,15 @@ def _by_item(places: Places) -> dict[tuple[tuple[str, str], ...], dict[str, str]
     return items
 
 
-def _is_qualtrics(table: Table) -> bool:
-    return "ResponseId" in table and ("StartDate" in table or "RecordedDate" in table)
+def _qualtrics_ids(table: Table) -> list[str]:
+    """Empty for any other table."""
+    spelt = {spelling(header): cells for header, cells in table.columns.items()}
+    return spelt.get("responseid", []) if {"startdate", "recordeddate", "progress"} & spelt.keys() else []
+
+
+def _may_hold_answers(header: str) -> bool:
+    about_others = _ABOUT_RESPONDENTS.fullmatch(spelling(header)) or _ABOUT_QUESTIONS.fullmatch(header)
+    return not (header in FIELDS or about_others or is_form_stamp(header))
 
 
 def _keyed(table: Table, key: Table) -> Places:

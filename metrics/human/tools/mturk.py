@@ -14,13 +14,13 @@ _NUMBERED = re.compile(r"(?!(?:q|question)[ _-]?\d+$)(.*[^\d _-])[ _-]?(\d+)", r
 
 
 def recognises(table: Table) -> bool:
-    return "rater" in table and any(header.startswith(_ANSWER) for header in table.columns)
+    return "rater" in table and any(_respelt(header).startswith(_ANSWER) for header in table.columns)
 
 
 def convert(table: Table) -> tuple[Table, list[str]]:
     table.require("item")
+    table.columns = {_respelt(header): cells for header, cells in table.columns.items()}
     about = {name: cells for name, cells in table.columns.items() if name in FIELDS or name.startswith(INPUT)}
-    about.setdefault("status", table.get("AssignmentStatus"))
     answers = questions_of(_buttons(table), ".")
     slots = sorted(_slots(about) & _slots(answers), key=int)
     if len(slots) < 2:
@@ -29,6 +29,10 @@ def convert(table: Table) -> tuple[Table, list[str]]:
     if shared := [name for name in answers if _split(name)[1] not in slots]:
         notes.append(f"Left out, as they belong to no one item: {listed(shared)}.")
     return _by_slot(table, about, answers, slots), notes
+
+
+def _respelt(header: str) -> str:
+    return re.sub(r"(?i)^(answer|input)(?=\.)", lambda prefix: prefix[0].title(), header)
 
 
 def _buttons(table: Table) -> Columns:

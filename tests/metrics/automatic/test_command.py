@@ -50,6 +50,11 @@ def test_files_of_unequal_length_are_refused_with_both_counts(write):
         score([write("out.txt", "a", "b", "c")], reference=[write("ref.txt", "a", "b")])
 
 
+def test_blank_lines_after_the_last_text_are_no_posts(write):
+    report = score([write("out.txt", "a", "", "", "")], reference=[write("ref.txt", "a", "b", "")])
+    assert report["systems"]["out"]["length"]["n"] == 2
+
+
 def test_emotions_can_come_in_a_file(write):
     lines, lexicon = (
         write("out.txt", "glad", "glad"),

@@ -86,6 +86,11 @@ def test_answers_under_one_of_our_own_headers_are_still_answers(report_of, heade
     assert report.data["questions"][question]["raw_agreement"]["value"] == 0.5
 
 
+def test_an_intended_emotion_in_another_spelling_is_no_answer(report_of):
+    report = report_of("item,rater,emotion,q / 1,a,joy,1 / 1,b,Happy,1 / 2,a,anger,0 / 2,b,ANGER,1")
+    assert list(report["questions"]) == ["q"]
+
+
 def test_a_judgment_credited_to_two_systems_counts_once_for_agreement_and_for_both_means(report_of):
     rows = (
         "judgment,item,rater,system,rating / 1,1,a,X,2 / 1,1,a,Y,2 / "
@@ -154,6 +159,7 @@ def test_numbers_are_never_guessed_to_be_preferences(report_of):
     [
         ("item,content,fluency / 1,2,2 / 2,0,1", "no rater column"),
         ("item,x,y / 1,2,2 / 1,0,1", "no rater column"),
+        ("Stück,Wer,q / 1,a,1 / 1,b,2 / 2,a,2 / 2,b,2", "no rater column"),
         ("rater,q / a,1 / b,2", "no item column"),
         ("item,rater / 1,a", "no answers"),
         ("item,rater,q / 1,a, / 1,b,", "no answers"),

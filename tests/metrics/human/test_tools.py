@@ -270,6 +270,13 @@ def test_a_form_without_a_key_says_how_it_was_read_and_what_was_left_out(tmp_pat
     assert "read as 2 items" in report.warnings[0] and "'Age'" in report.warnings[1]
 
 
+@pytest.mark.parametrize(
+    "rows", ["Timestamp,id,rater,rating / 9:00,1,a,1 / 9:01,1,b,1", "Timestamp,rater1,rater2 / 9:00,1,1"]
+)
+def test_a_time_stamp_alone_does_not_make_a_form(report_of, rows):
+    assert report_of(rows)["questions"]["rating"]["raw_agreement"]["value"] == 1
+
+
 def test_pandalm_is_read_as_preferences_between_the_systems_of_its_key():
     pair = {"cmp_key": "x-7b_y-7b", "instruction": "Greet", "annotator1": 1, "annotator2": 1, "annotator3": 0}
     shares = agree([pair])["preferences"]["preference"]["matrix"]["x-7b"]["y-7b"]
@@ -283,6 +290,21 @@ def test_boxes_that_are_ticked_together_are_a_question_each():
     ]
     questions = agree(rows)["questions"]
     assert [questions[f"faults {name}"]["raw_agreement"]["value"] for name in ("rude", "dull")] == [0, 1]
+
+
+def test_the_rows_of_a_grid_and_a_slider_keep_their_values():
+    rows = [
+        {"user": "a", "instance_id": item, "rate:::calm": item, "rate:::kind": 5, "fun:::slider": 10 * item}
+        for item in (1, 3)
+    ]
+    means = {name: each["mean"]["value"] for name, each in agree(rows)["answers"].items()}
+    assert means == {"rate calm": 2, "rate kind": 5, "fun": 20}
+
+
+def test_the_left_of_a_pair_is_the_keys_system_a():
+    rows = [{"id": 1, "annotation_id": 1, "annotator": 1, "better": [{"selected": "left"}]}]
+    report = agree(rows, key=[{"id": 1, "system_a": "z", "system_b": "y"}])
+    assert report["preferences"]["better"]["matrix"]["z"]["y"]["wins"]["value"] == 1
 
 
 def test_rows_that_the_key_lacks_are_counted():
