@@ -35,7 +35,7 @@ def projector(request: ResearcherRequest, name: str) -> HttpResponse:
     list(get_messages(request))
     screen = screen_of(study, page_language(request, study.language, study.language))
     joined = people.filter(from_crowd=True, excluded=False).order_by("name")
-    students = [] if person else standings(study, list(joined[:_MOST_NAMES]))
+    students = [] if person else standings(study, list(joined))
     finished = sum(each.is_done for each in students)
     return page(
         "projector",
@@ -44,7 +44,7 @@ def projector(request: ResearcherRequest, name: str) -> HttpResponse:
         person=person,
         link=link,
         is_only_local=is_only_local(link),
-        students=students,
+        students=students[:_MOST_NAMES],
         tally=screen.say["have_finished"].format(finished=finished, joined=len(students)),
     )
 
