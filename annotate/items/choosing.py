@@ -78,11 +78,12 @@ def _offer(study: Study, protocol: Protocol) -> Offer:
 
 
 def _draw(study: Study, protocol: Protocol, offer: Offer, count: int | None) -> list[Round]:
+    noun = "conversation" if protocol.of_conversations else "post"
     if any(question.needs_emotion for question in protocol.questions):
-        _keep(offer, lambda each: bool(each.emotion), "had no emotion")
+        _keep(offer, noun, lambda each: bool(each.emotion), "had no emotion")
     # An identical pair is a tie, which says something only about a preference.
     if protocol.is_pair and all(question.type != "preference" for question in protocol.questions):
-        _keep(offer, lambda each: each.has_different_sides, "had the same text from every system")
+        _keep(offer, noun, lambda each: each.has_different_sides, "had the same text from every system")
     posts = offer.posts
     random = Random(study.details["seed"] + study.rounds)
     if study.plan:
@@ -103,12 +104,12 @@ def _draw(study: Study, protocol: Protocol, offer: Offer, count: int | None) -> 
     return rounds
 
 
-def _keep(offer: Offer, fits: Callable[[Round], bool], fault: str) -> None:
+def _keep(offer: Offer, noun: str, fits: Callable[[Round], bool], fault: str) -> None:
     posts = [fitting for rounds in offer.posts if (fitting := list(filter(fits, rounds)))]
     if not posts:
-        raise UserError(f"Each post {fault}, which leaves nothing to ask; choose other --systems.")
+        raise UserError(f"Each {noun} {fault}, which leaves nothing to ask; choose other --systems.")
     if len(posts) < len(offer.posts):
-        offer.notes.append(f"{counted(len(offer.posts) - len(posts), 'post')} {fault}, and stayed out.")
+        offer.notes.append(f"{counted(len(offer.posts) - len(posts), noun)} {fault}, and stayed out.")
     offer.posts = posts
 
 
