@@ -84,7 +84,6 @@ class Study(Named):
         verbose_name_plural = "studies"
 
     def get_absolute_url(self) -> str:
-        # Not by `reverse`, which would make each command load every view.
         return f"/studies/{quote(self.name)}/"
 
     @property

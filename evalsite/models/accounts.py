@@ -6,7 +6,6 @@ from typing import ClassVar, Self
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 
 LINK_LIFETIME = timedelta(hours=24)
@@ -55,7 +54,7 @@ class SignInLink(models.Model):
         cls.objects.create(
             researcher=researcher, digest=_digest(secret), expires=timezone.now() + LINK_LIFETIME
         )
-        return reverse("sign-in-link", args=[secret])
+        return f"/sign-in/{secret}/"
 
     @classmethod
     def redeem(cls, secret: str) -> Researcher | None:

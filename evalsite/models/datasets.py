@@ -42,7 +42,6 @@ class Dataset(Named):
     including_unfinished: ClassVar[models.Manager[Self]] = models.Manager()
 
     def get_absolute_url(self) -> str:
-        # Written out, since `reverse` would make every command import every view.
         return f"/datasets/{quote(self.name)}/"
 
 

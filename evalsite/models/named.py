@@ -27,7 +27,10 @@ def find_named(rows: models.QuerySet[_Row], name: str, noun: str) -> _Row:
 
 
 class Named(models.Model):
-    """Something that a researcher refers to by name, in commands and in addresses."""
+    """Something that a researcher refers to by name, in commands and in addresses.
+
+    Models write their addresses out, since `reverse` would make every command import every view.
+    """
 
     name = models.CharField(max_length=80, unique=True)
     created = models.DateTimeField(auto_now_add=True)

@@ -1,4 +1,5 @@
 from pathlib import Path
+from urllib.parse import quote
 
 from django.db import models
 
@@ -19,6 +20,9 @@ class TrainedModel(Named):
 
     class Meta:
         verbose_name = "model"
+
+    def get_absolute_url(self) -> str:
+        return f"/systems/{quote(self.name)}/"
 
     @property
     def path(self) -> Path:

@@ -67,6 +67,20 @@ def _files():
         "responses.xlsx": _table("post reference emotion system response", replies, "xlsx"),
         "more.csv": _table("Question response", [pair[:2] for pair in PAIRS[:80:4]]),
         "judgments.csv": _table("item post system rater content emotion_fit", judgments),
+        "Batch_results.csv": _table(
+            "HITId WorkerId AssignmentStatus Input.item Answer.content",
+            [
+                (f"hit-{item}", rater, "Approved", item, content)
+                for item, _, _, rater, content, _ in judgments
+            ],
+        ),
+        "key.csv": _table("item post system", [row[:3] for row in judgments[::3]]),
+        **{
+            f"rater{number + 1}.xlsx": _table(
+                "item content", [row[::4] for row in judgments[number::3]], "xlsx"
+            )
+            for number in range(3)
+        },
         "words.csv": _table("word emotion", lexicon),
         "weibo.csv": _table("post response emotion", CHINESE_PAIRS),
         "six_classes.csv": _table(
