@@ -21,6 +21,7 @@ _REMARKS = re.compile(
 _NAMED_AS_RESPONSES = re.compile(r"(response|reply|output|hyp|hypothesis|prediction)(\d+|[a-c])")
 _NUMBER = re.compile(r"[\d\s.,+\[\]-]*|n/?a", re.IGNORECASE)
 _SAMPLE = 2_000
+_MOST_SILENCE = 0.9
 UNNAMED = ""
 """The system of responses in a table without a `system` column."""
 
@@ -104,8 +105,15 @@ def _text_columns(table: Table) -> list[str]:
     return [
         header
         for header, cells in table.columns.items()
-        if header not in FIELDS and not _REMARKS.fullmatch(spelling(header)) and not _holds_numbers(cells)
+        if header not in FIELDS
+        and not _REMARKS.fullmatch(spelling(header))
+        and not (_holds_numbers(cells) or _is_sparse(cells))
     ]
+
+
+def _is_sparse(cells: list[str]) -> bool:
+    """Whatever its header, a column with a text here and there holds remarks."""
+    return cells.count("") > _MOST_SILENCE * len(cells)
 
 
 def _holds_numbers(cells: list[str]) -> bool:
@@ -138,13 +146,15 @@ def _unread_sentences(table: Table) -> list[str]:
 
 
 def _other_text(table: Table, systems: list[str]) -> list[str]:
-    """A system may be called Source or Topic, and must not go missing unsaid."""
+    """A system may be called Source or Topic, or have answered few posts, and must not go missing unsaid."""
     others = [
         quoted(header)
         for header, cells in table.columns.items()
-        if header not in (*FIELDS, *systems) and all(cells) and not _holds_numbers(cells)
+        if header not in (*FIELDS, *systems)
+        and not _holds_numbers(cells)
+        and (all(cells) or not _REMARKS.fullmatch(spelling(header)))
     ]
-    return [f"Not read as a system, because of its header: {listed(others)}."] * bool(others)
+    return [f"Taken for remarks, and not for a system: {listed(others)}."] * bool(others)
 
 
 def _posts_of(table: Table, rows: list[int]) -> Posts:

@@ -47,6 +47,12 @@ def test_ids_of_posts_that_systems_do_not_share_are_kept():
     assert read("id,post,system,response;p,Hi,A,a1;q,Bye,B,b1").posts.keys == ["p", "q"]
 
 
+def test_row_numbers_and_scattered_remarks_are_no_systems():
+    rows = [f"{number or 'x'},post {number},reply,{'fix' * (number == 3)}" for number in range(30)]
+    found = read(";".join(["Nr,post,A,TODO", *rows]))
+    assert list(found.systems) == ["A"] and "'TODO'" in found.notes[0]
+
+
 def test_numbered_response_columns_are_systems():
     assert list(read("post,response,response_2;Hi,a1,b1").systems) == ["response", "response_2"]
 
