@@ -14,6 +14,8 @@ from evalsite.actions.options import Outcome
 from evalsite.datasets.splits import ensure_splits
 from evalsite.errors import UserError
 from evalsite.models import Dataset, TrainedModel
+from evalsite.models.datasets import Split
+from generators.kinds import SYSTEM_KINDS
 from generators.stored import refuse_if_different, stored_system
 from generators.training import log
 from generators.training.contract import Trained, Training
@@ -121,5 +123,7 @@ def _summary(model: TrainedModel, built: list[TrainedModel]) -> str:
     """A line for each part that was built for it, and then its own."""
     where = f" on {model.dataset}" if model.dataset else ""
     opening = model.details.get("summary") or f"Trained {model} ({model.details['order']['kind']}){where}."
-    parts = [part.details["summary"] for part in built]
-    return "\n".join([*parts, " ".join([opening, *model.details.get("notes", ())])])
+    sentences = [opening, *model.details.get("notes", ())]
+    if model.dataset and model.kind in SYSTEM_KINDS and Split.TEST not in model.dataset.counts["pairs"]:
+        sentences.append(f"{model.dataset} has no test posts to run it on; import some with --split test.")
+    return "\n".join([*(part.details["summary"] for part in built), " ".join(sentences)])

@@ -96,3 +96,9 @@ def test_a_resumed_curve_drops_the_points_after_its_checkpoint(tmp_path):
 def test_the_papers_classifier_is_the_bilstm(talk):
     do("train", "classifier", "c", "talk", preset="paper", minutes=0.01)
     assert TrainedModel.named("c").details["preset"] == "bilstm"
+
+
+def test_a_corpus_without_test_posts_is_pointed_out(talk, tmp_path):
+    do("import", "d", [write_table(tmp_path / "d_train.csv", "post response emotion", [("a", "b", "joy")])])
+    assert "no test posts" in do("train", "canned", "c", "d").message
+    assert "no test posts" not in do("train", "canned", "other", "talk").message
