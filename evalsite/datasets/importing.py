@@ -69,6 +69,11 @@ def import_files(
             repeated = _store(dataset, contents)
     notes = [note for content in contents for note in content.notes]
     notes += [f"{listed(repeated)} had been imported already."] if repeated else []
+    if {*dataset.counts["pairs"]} == {"train"} and not split:
+        notes.append(
+            "All its posts are training posts, by a file's name or split column. Import test posts too, or "
+            "import the file as a new dataset without that mark, and it will be split for you."
+        )
     return Outcome(" ".join([_summary(dataset, before), *notes]), dataset.get_absolute_url())
 
 

@@ -38,7 +38,7 @@ def name_items(sheet: Sheet, *, wide: bool) -> None:
 
 
 def stack_raters(sheet: Sheet, raters: list[str] | None) -> None:
-    """`r1, r2`, `Ann, Bo` and `content_r1, fluency_r1, content_r2...` each become a `rater` column."""
+    """`r1, r2`, `first, second` and `content_r1, fluency_r1, content_r2...` each become a `rater` column."""
     headers = raters or _rater_columns(sheet)
     cells = {_question_and_rater(header): sheet.pop(header) for header in headers}
     if len(cells) < len(headers):

@@ -97,6 +97,11 @@ def test_the_split_comes_from_the_option_or_a_whole_word_of_the_name(add, file_n
     assert set(Post.objects.values_list("split", flat=True)) == {split}
 
 
+def test_an_import_says_when_a_files_name_leaves_no_test_posts(add):
+    assert "All its posts are training posts" in add("x_train.csv", dialogues(3))
+    assert "training posts" not in add("x_test.csv", dialogues(4))
+
+
 def test_the_drawn_split_is_90_5_5_by_dialogue(add):
     add("talk.csv", dialogues(100))
     ensure_splits(dataset := Dataset.named("d"))

@@ -22,8 +22,8 @@ def kappa(report, question="rating"):
         LONG + " / 4,r1, / 4,,",
         "item,r1,r2 / 1,2,2 / 2,0,1 / 3,1,1",
         "r1,r2 / 2,2 / 0,1 / 1,1",
-        "Sentence,Ann,Bo / 1,2/5,2/5 / 2,0/5,1/5 / 3,1/5,1/5",
-        "item,Ann,Bo,mean,notes / 1,2,2,2,ok / 2,0,1,0.5,ok / 3,1,1,1, / Total,3,4,,",
+        "Sentence,First,Second / 1,2/5,2/5 / 2,0/5,1/5 / 3,1/5,1/5",
+        "item,First,Second,mean,notes / 1,2,2,2,ok / 2,0,1,0.5,ok / 3,1,1,1, / Total,3,4,,",
         "item,rater,question,score / 1,a,rating,2 / 1,b,rating,2 / "
         "2,a,rating,0 / 2,b,rating,1 / 3,a,rating,1 / "
         "3,b,rating,1 / 1,a,other,5",

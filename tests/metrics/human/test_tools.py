@@ -10,7 +10,7 @@ from evalsite.errors import UserError
 from metrics.actions import agree as action
 from metrics.human.api import agree
 
-RATERS = ("ann", "bo", "cy")
+RATERS = ("first", "second", "third")
 ITEMS = [
     {"id": f"i{number}", "post": f"post {post}", "system": system}
     for number, (post, system) in enumerate(product(range(6), ("old", "new")))
@@ -84,7 +84,7 @@ def label_studio_json():
             "result": result,
         }
 
-    skipped = {"completed_by": {"id": 9, "email": "dee"}, "was_cancelled": True, "result": []}
+    skipped = {"completed_by": {"id": 9, "email": "fourth"}, "was_cancelled": True, "result": []}
     return [
         {
             "id": number,
@@ -151,7 +151,7 @@ def potato(user, layout):
         | layout({"fluency": {f"scale_{given['fluency']}": "1"}, "fit": {given["fit"]: "true"}})
         for item, rater, given in JUDGMENTS
     ]
-    return [*rows, {user: "ann", "instance_id": "intro.html"} | layout({"consent": {"Yes": "true"}})]
+    return [*rows, {user: "first", "instance_id": "intro.html"} | layout({"consent": {"Yes": "true"}})]
 
 
 def potato_columns(separator):
@@ -193,7 +193,7 @@ def qualtrics(tag, text):
     rows = [
         ["2024-05-01", "IP Address", 100, 60, "True", f"R_{rater}", *form_answers(rater)] for rater in RATERS
     ]
-    preview = ["2024-05-01", "Survey Preview", 100, 9, "True", "R_me", *form_answers("ann")]
+    preview = ["2024-05-01", "Survey Preview", 100, 9, "True", "R_me", *form_answers("first")]
     ids = [json.dumps({"ImportId": name}) for name in header]
     return [header, [*texts, *(text(name) for _, name in ASKED)], ids, preview, *rows]
 
@@ -253,13 +253,13 @@ def test_an_export_gives_the_report_of_the_plain_table(tmp_path, plain, name):
 def test_a_file_from_each_colleague(tmp_path, plain):
     def sheet(rater, header):
         rows = [[item["id"], *answers(item, rater).values()] for item in ITEMS]
-        return saved(tmp_path, f"{rater}.csv", [header, *rows[:: 1 if rater == "bo" else -1]])
+        return saved(tmp_path, f"{rater}.csv", [header, *rows[:: 1 if rater == "second" else -1]])
 
-    files = [sheet(rater, ["ID", "Fluency " if rater == "cy" else "fluency", "fit"]) for rater in RATERS]
+    files = [sheet(rater, ["ID", "Fluency " if rater == "third" else "fluency", "fit"]) for rater in RATERS]
     report = action.agree(files, saved(tmp_path, "key.csv", KEY))
     assert figures(results(report)) == pytest.approx(plain) and list(report["annotators"]) == [*RATERS]
     files[1].write_text("ID,fluency,fit\ni0,1,no\n,2,no\n")
-    with pytest.raises(UserError, match=r"bo\.csv, row 3: the item is empty"):
+    with pytest.raises(UserError, match=r"second\.csv, row 3: the item is empty"):
         action.agree(files, columns=["item=ID"])
 
 
