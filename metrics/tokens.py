@@ -20,17 +20,17 @@ from metrics.pieces import PieceTable
 
 Segmenter = Literal["words", "spaces", "rjieba", "sudachi"]
 
-_EMOTICON = r"[:;]['-]?[()dp]|<3"
+EMOTICON = r"[:;]['-]?[()dp]|<3"
 _WORD = regex.compile(
-    rf"^(?:{_EMOTICON})$|https?://\S*[\w/]|<\w+>|(?:\p{{L}}\.){{2,}}|\d+(?:[.,:]\d+)+\w*"
+    rf"^(?:{EMOTICON})$|https?://\S*[\w/]|<\w+>|(?:\p{{L}}\.){{2,}}|\d+(?:[.,:]\d+)+\w*"
     r"|\w+(?:['-]\w+)*|\.{2,}|\X"
 )
 # Corpora write one contraction as "I ’ ll", "I 'll" or "do n't".
 _LOOSE_CONTRACTION = re.compile(
     r" (?<=\w )(?:(n)'|' ?)(?=(?:s|t|d|m|ll|re|ve|clock|am)\b(?!'))", re.IGNORECASE
 )
-_UNSPACED_SCRIPT = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED_SCRIPT}]+")
+UNSPACED_SCRIPT = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
+_UNSPACED_RUN = re.compile(f"[{UNSPACED_SCRIPT}]+")
 _LONGEST_MEAN_WORD = 2.5
 _SAMPLE = _BLOCK = 2_000
 _SUDACHI_CHARACTERS = 4_000  # It refuses long input.
@@ -145,10 +145,10 @@ def _spaced_out(segmenter: Segmenter, texts: Sequence[str]) -> Sequence[str]:
         return " ".join(rjieba.cut("\n".join(text.replace("\n", " ") for text in texts))).split("\n")
     if segmenter == "spaces":
         return texts
-    return list(map(_with_tight_contractions if segmenter == "words" else _spaced_japanese, texts))
+    return list(map(with_tight_contractions if segmenter == "words" else _spaced_japanese, texts))
 
 
-def _with_tight_contractions(text: str) -> str:
+def with_tight_contractions(text: str) -> str:
     if "'" in text or "’" in text:
         return _LOOSE_CONTRACTION.sub(_tightened, text.replace("’", "'"))
     return text
@@ -169,14 +169,14 @@ _ALWAYS_CAPITAL = re.compile(
     r"i(?:'\w+)?|mrs?|ms|dr|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|april|june|july"
     r"|august|(?:septem|octo|novem|decem)ber"
 )
-_ALL_CAPITALS = re.compile(rf"ok|tv|{_EMOTICON}")
-_SPACED_PAIR = re.compile(rf"[^\W{_UNSPACED_SCRIPT}]{{2}}")
+_ALL_CAPITALS = re.compile(rf"ok|tv|{EMOTICON}")
+_SPACED_PAIR = re.compile(rf"[^\W{UNSPACED_SCRIPT}]{{2}}")
 
 
 def detokenise(words: Sequence[str], language: Language) -> str:
     """Words as a person would have typed them, with capitals and natural punctuation."""
     if language == "en":
-        return _spaced(_capitalised(_with_tight_contractions(" ".join(words)).split()))
+        return _spaced(_capitalised(with_tight_contractions(" ".join(words)).split()))
     pairs = pairwise(["", *words])
     return "".join(" " * bool(_SPACED_PAIR.match(last[-1:] + word[:1])) + word for last, word in pairs)
 

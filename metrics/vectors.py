@@ -96,7 +96,7 @@ def train_vectors(
 def vectors_from(entries: Iterable[tuple[str, ArrayLike]]) -> Vectors:
     """From words and their vectors in memory."""
     try:
-        rows = _chosen(((word, np.asarray(row, np.float32)) for word, row in entries), None)
+        rows = folded_rows(((word, np.asarray(row, np.float32)) for word, row in entries), None)
         matrix = np.stack(list(rows.values()))
     except (ValueError, TypeError, AttributeError):
         matrix = np.empty(0, np.float32)
@@ -137,11 +137,11 @@ def _read(stream: BufferedIOBase, path: Path, wanted: Collection[str] | None) ->
         dimensions = int(header[1])
         number, line = next(lines, (2, b""))
         if not _numbers(line.split()[1:]):
-            return dimensions, _chosen(_binary_entries(path), wanted)
+            return dimensions, folded_rows(_binary_entries(path), wanted)
     elif not (dimensions := _numbers(header[1:])):
         raise _not_vectors(path)
     entries = _text_entries(chain([(number, line)], lines), path, dimensions, wanted)
-    return dimensions, _chosen(entries, wanted)
+    return dimensions, folded_rows(entries, wanted)
 
 
 def _numbers(fields: list[bytes]) -> int:
@@ -180,7 +180,7 @@ def _binary_entries(path: Path) -> Iterator[tuple[str, Row]]:
     return ((word, row) for word, row in zip(loaded.index_to_key, loaded.vectors, strict=True) if word)
 
 
-def _chosen(entries: Iterable[tuple[str, Row]], wanted: Collection[str] | None) -> dict[str, Row]:
+def folded_rows(entries: Iterable[tuple[str, Row]], wanted: Collection[str] | None) -> dict[str, Row]:
     rows: dict[str, Row] = {}
     exact: set[str] = set()
     for word, row in entries:

@@ -12,7 +12,8 @@ from evalsite.errors import UserError
 from evalsite.home import open_home
 from metrics.automatic.measurement import Instruments
 from metrics.emotion.lexicon import read_lexicon
-from metrics.vectors import Vectors, load_vectors
+from metrics.vector_files import load_vectors
+from metrics.vectors import Vectors
 
 if TYPE_CHECKING:
     from evalsite.models import Dataset

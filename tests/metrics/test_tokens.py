@@ -4,7 +4,8 @@ import pytest
 
 from evalsite.errors import UserError
 from metrics import japanese
-from metrics.tokens import Vocabulary, normalise, words
+from metrics.readable import normalise
+from metrics.tokens import Vocabulary, words
 
 
 @pytest.mark.parametrize(
