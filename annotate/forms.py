@@ -5,6 +5,7 @@ from django import forms
 from annotate.models import Annotator, CrowdLink, Study
 from annotate.protocols.schema import Protocol
 from annotate.registry import ACTIONS
+from annotate.researcher.live import answer_count
 from annotate.researcher.protocols import every_protocol
 from evalsite.forms import offer_dataset, run_names
 from evalsite.models import Dataset
@@ -87,6 +88,8 @@ def _of_study(form: PageForm) -> None:
         return
     form.fields["name"].widget = forms.HiddenInput()
     form.crumbs.append((study.name, study.get_absolute_url()))
+    if form.action.name == "study export":
+        form.rows = answer_count(study)
     if "annotator" in form.fields:
         people = study.annotators.order_by("number")
         if number := Annotator.number_in(form.given.get("annotator", "")):

@@ -5,6 +5,7 @@ import re
 from evalsite.datasets.exporting import parts_of
 from evalsite.models import Dataset, Run
 from evalsite.web.columns import offer_columns
+from evalsite.web.exports import dataset_rows
 from evalsite.web.forms import Fitter, PageForm
 
 RESPONSE_FIELDS = ("post", "response", "system", "emotion", "reference", "context", "split", "id")
@@ -39,7 +40,8 @@ def _import(form: PageForm) -> None:
 
 def _export(form: PageForm) -> None:
     if dataset := offer_dataset(form, "name", "posts", "sentences", "conversations"):
-        form.offer("part", parts_of(dataset), blank="")
+        form.rows = dataset_rows(dataset, form.offer("part", parts_of(dataset), blank=""))
+        form.describe("part", "")
 
 
 FORMS: dict[str, Fitter] = {"import": _import, "export": _export}

@@ -8,6 +8,8 @@ UPLOADS = "uploads"
 """A folder for each input of a job, until the job is done."""
 WORK = "work"
 """A folder for each training or run that has not ended, with what its retry needs."""
+EXPORTS = "exports"
+"""A folder for each job that wrote a table, until it has had time to be downloaded."""
 
 
 def stored_path(name: str = "") -> Path:

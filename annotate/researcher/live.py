@@ -44,8 +44,12 @@ def version_of(study: Study) -> str:
     return "-".join(map(str, facts))
 
 
+def answer_count(study: Study) -> int:
+    return int(study.annotators.aggregate(all=Sum("answered", default=0))["all"])
+
+
 def is_quick(study: Study) -> bool:
-    return bool(study.annotators.aggregate(all=Sum("answered", default=0))["all"] <= QUICK_JUDGMENTS)
+    return answer_count(study) <= QUICK_JUDGMENTS
 
 
 def live_report(study: Study, *, may_lag: bool) -> tuple[Report, str]:

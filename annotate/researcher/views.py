@@ -1,24 +1,27 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 
 from annotate.models import CrowdLink, Judgment, Study
 from annotate.protocols.reading import PRESETS
-from annotate.researcher.live import is_quick, live_report, version_of
+from annotate.researcher.live import answer_count, is_quick, live_report, version_of
 from annotate.researcher.protocols import every_protocol
-from annotate.results.export import judgment_table
 from annotate.results.progress import Progress, progress_of, progresses_of, standings
 from evalsite.accounts.access import ResearcherRequest
+from evalsite.actions.registry import actions
 from evalsite.addresses import site_url
+from evalsite.errors import UserError
 from evalsite.models import Dataset
 from evalsite.reports.structure import Report
-from evalsite.web.downloads import table_download, table_formats
+from evalsite.web.downloads import table_formats
+from evalsite.web.exports import export_response
 from evalsite.web.reports import report_html, report_response
 
 PAGE = 50
@@ -78,10 +81,14 @@ def export(request: ResearcherRequest, name: str) -> HttpResponseBase:
     real_names = "real_names" in request.GET
     if real_names and not request.user.can_edit:
         raise PermissionDenied("A viewer sees annotators only under their pseudonyms.")
-    table = judgment_table(
-        get_object_or_404(Study, name=name), everything="all" in request.GET, real_names=real_names
-    )
-    return table_download(table, request.GET.get("format", "csv"))
+    study = get_object_or_404(Study, name=name)
+    options = {"name": name, "everything": "all" in request.GET, "real_names": real_names}
+    format = request.GET.get("format", "csv")
+    try:
+        return export_response(actions()["study export"], options, answer_count(study), format)
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect(study)
 
 
 def annotators(request: HttpRequest, name: str) -> HttpResponse:

@@ -16,6 +16,7 @@ from evalsite.models import Job
 from evalsite.reports.structure import Report
 from evalsite.tables.table import Table
 from evalsite.web.downloads import table_download
+from evalsite.web.exports import export_response
 from evalsite.web.flags import in_page_words
 from evalsite.web.forms import PageForm
 from evalsite.web.reports import FORMAT_NAMES, report_download, report_html
@@ -33,6 +34,8 @@ def action_page(request: ResearcherRequest, slug: str) -> HttpResponseBase:
     context: dict[str, Any] = {"action": action, "form": form, "earlier": earlier}
     if form.is_valid():
         try:
+            if form.rows:
+                return export_response(action, form.options, form.rows)
             match result := start(action, form.options):
                 case Job():
                     return redirect(result)

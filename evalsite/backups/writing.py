@@ -12,7 +12,7 @@ from evalsite.backups import rows
 from evalsite.errors import UserError
 from evalsite.files import replacing
 from evalsite.home import LOCKS
-from evalsite.storage import stored_path
+from evalsite.storage import EXPORTS, stored_path
 
 FORMAT = 1
 MANIFEST = "evalsite-backup.json"
@@ -57,5 +57,6 @@ def write_safety_backup(occasion: str) -> Path:
 def stored_files() -> Iterator[Path]:
     root = stored_path()
     for path in sorted(root.rglob("*")):
-        if path.is_file() and path.suffix != ".part" and not path.is_relative_to(root / LOCKS):
+        is_kept = path.suffix != ".part" and path.relative_to(root).parts[0] not in (LOCKS, EXPORTS)
+        if is_kept and path.is_file():
             yield path

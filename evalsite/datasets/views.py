@@ -4,12 +4,14 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
+from evalsite.actions.registry import actions
 from evalsite.datasets.batches import delete_dataset, delete_run
-from evalsite.datasets.exporting import export, parts_of
+from evalsite.datasets.exporting import parts_of
 from evalsite.errors import UserError
 from evalsite.language import LANGUAGE_NAMES
 from evalsite.models import Dataset, Job, Post, Run, Sentence
-from evalsite.web.downloads import table_download, table_formats
+from evalsite.web.downloads import table_formats
+from evalsite.web.exports import dataset_rows, export_response
 
 SAMPLE_SIZE = 6
 _SPLIT_ORDER = ("train", "valid", "test", "")
@@ -22,6 +24,8 @@ def datasets(request: HttpRequest) -> HttpResponse:
 def dataset(request: HttpRequest, name: str) -> HttpResponse:
     dataset = get_object_or_404(Dataset, name=name)
     first_batch = dataset.batches.filter(ready=True).order_by("pk").first()
+    posts = Post.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE]
+    parts = parts_of(dataset)
     context = {
         "dataset": dataset,
         "language": LANGUAGE_NAMES[dataset.language],
@@ -32,9 +36,10 @@ def dataset(request: HttpRequest, name: str) -> HttpResponse:
         "talks": sorted(dataset.counts.get("talks", {}).items()),
         "studies": dataset.studies.order_by("-created")[:SAMPLE_SIZE],
         "labels": _label_table(dataset),
-        "parts": parts_of(dataset),
-        "formats": table_formats(max(dataset.counts[rows] for rows in ("responses", "posts", "sentences"))),
-        "posts": Post.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE],
+        "parts": parts,
+        "formats": table_formats(max((dataset_rows(dataset, part) for part in parts), default=0)),
+        "posts": posts,
+        "has_references": any(post.reference for post in posts),
         "sentences": Sentence.objects.filter(batch=first_batch).order_by("pk")[:SAMPLE_SIZE],
     }
     return render(request, "evalsite/dataset.html", context)
@@ -52,12 +57,13 @@ def _label_table(dataset: Dataset) -> dict[str, Any]:
 
 
 def export_dataset(request: HttpRequest, name: str) -> HttpResponseBase:
-    parts = {str(part): part for part in parts_of(get_object_or_404(Dataset, name=name))}
-    if request.GET.get("part", "") not in ("", *parts):
+    dataset = get_object_or_404(Dataset, name=name)
+    parts = parts_of(dataset)
+    if (part := request.GET.get("part") or next(iter(parts), "")) not in parts:
         raise Http404
     try:
-        table = export(name, parts.get(request.GET.get("part", "")))
-        return table_download(table, request.GET.get("format", ""))
+        options, rows = {"name": name, "part": part}, dataset_rows(dataset, part)
+        return export_response(actions()["export"], options, rows, request.GET.get("format", ""))
     except UserError as error:
         messages.error(request, str(error))
         return redirect("dataset", name)

@@ -1,24 +1,31 @@
-"""Failed and cancelled work keeps its files for a retry, but not for ever."""
+"""Files wait for the retry of work that failed, or for an export's download, but not for ever."""
 
 import shutil
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from evalsite.jobs.storage import KEPT_DAYS, input_folders
+from evalsite.jobs.storage import EXPORT_HOURS, KEPT_DAYS, input_folders
 from evalsite.models import Job
-from evalsite.storage import UPLOADS, WORK, stored_path
+from evalsite.storage import EXPORTS, UPLOADS, WORK, stored_path
 
 
 def remove_leftovers() -> None:
     unfinished = Job.objects.filter(state__in=Job.UNFINISHED).values_list("options", flat=True)
     needed = {folder for options in unfinished for folder in input_folders(options)}
-    line = time.time() - timedelta(days=KEPT_DAYS).total_seconds()
-    for folder in (*stored_path(UPLOADS).glob("*"), *stored_path(WORK).glob("*")):
+    for name in (UPLOADS, WORK):
+        _remove_older(set(stored_path(name).glob("*")) - needed, timedelta(days=KEPT_DAYS))
+    _remove_older(stored_path(EXPORTS).glob("*"), timedelta(hours=EXPORT_HOURS))
+
+
+def _remove_older(folders: Iterable[Path], age: timedelta) -> None:
+    line = time.time() - age.total_seconds()
+    for folder in folders:
         # A file that vanishes meanwhile shows that the folder is in use, or that another worker was first.
         with suppress(FileNotFoundError):
-            if folder not in needed and _last_written(folder) < line:
+            if _last_written(folder) < line:
                 shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -17,7 +17,8 @@ from evalsite.database import surviving_outage
 from evalsite.errors import UserError, cause_of
 from evalsite.jobs.lifecycle import Attempt
 from evalsite.jobs.sharing import inside_job
-from evalsite.jobs.storage import opened_options, save_result
+from evalsite.jobs.storage import TABLE_FORMAT, opened_options, save_export, save_result
+from evalsite.models import Job
 from evalsite.reports.structure import Report
 from evalsite.tables.table import Table
 from evalsite.wording import counted
@@ -31,7 +32,7 @@ def run(attempt: Attempt) -> None:
         job, outside = attempt.row.get(), inside_job.set(True)
         try:
             with _progress_recorded(attempt):
-                result = perform(actions()[job.action], opened_options(job.options))
+                result = _work(job)
             _record(attempt, result)
         except UserError as error:
             attempt.fail(str(error))
@@ -41,12 +42,24 @@ def run(attempt: Attempt) -> None:
             inside_job.reset(outside)
 
 
-def _record(attempt: Attempt, result: Outcome | Report | Table) -> None:
+def _work(job: Job) -> Outcome | Report:
+    options = opened_options(job.options)
+    if format := options.pop(TABLE_FORMAT, ""):
+        progress.report("Reading the rows")
+    result: Outcome | Report | Table = perform(actions()[job.action], options)
+    if not isinstance(result, Table):
+        return result
+    rows = counted(len(result), "row")
+    progress.report(f"Writing {rows}")
+    save_export(job.pk, result, format or "csv")
+    return Outcome(f"Wrote {rows}.")
+
+
+def _record(attempt: Attempt, result: Outcome | Report) -> None:
     if isinstance(result, Outcome):
         attempt.succeed(result.message, result.url)
     else:
-        summary = result.findings[:1] if isinstance(result, Report) else [counted(len(result), "row"), "."]
-        attempt.succeed("".join(summary), result=save_result(attempt.job_id, result))
+        attempt.succeed("".join(result.findings[:1]), result=save_result(attempt.job_id, result))
 
 
 @contextmanager

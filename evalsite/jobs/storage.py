@@ -12,14 +12,19 @@ from django.core.files.uploadedfile import UploadedFile
 from evalsite.errors import UserError
 from evalsite.files import write_atomically
 from evalsite.reports.structure import Report
-from evalsite.storage import UPLOADS, stored_path
+from evalsite.storage import EXPORTS, UPLOADS, stored_path
 from evalsite.tables.table import Table
+from evalsite.tables.writing import table_bytes
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 KEPT_DAYS = 30
 """How long the files of work that failed wait for a retry."""
+EXPORT_HOURS = 24
+"""Short, since an export may name people who are erased later."""
+TABLE_FORMAT = "table_format"
+"""Among a job's options, it is not for the action: the format in which its table is written."""
 
 
 def stored_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -48,25 +53,34 @@ def delete_inputs(options: Mapping[str, Any]) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def save_result(job_id: int, result: Report | Table) -> str:
+def save_result(job_id: int, result: Report) -> str:
     name = f"results/{job_id}.json"
     path = stored_path(name)
     path.parent.mkdir(exist_ok=True)
-    if isinstance(result, Table):
-        result = Table(result.name, result.columns)
     write_atomically(path, _results().dump_json(result))
     return name
 
 
-def load_result(name: str) -> Report | Table:
+def load_result(name: str) -> Report:
     with default_storage.open(name) as file:
         return _results().validate_json(file.read())
 
 
-def _results() -> "TypeAdapter[Report | Table]":
+def save_export(job_id: int, table: Table, format: str) -> None:
+    content, folder = table_bytes(table, format), stored_path(f"{EXPORTS}/{job_id}")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    write_atomically(folder / f"{table.name}.{format}", content)
+
+
+def saved_export(job_id: int) -> Path | None:
+    return next(stored_path(f"{EXPORTS}/{job_id}").glob("[!.]*"), None)
+
+
+def _results() -> "TypeAdapter[Report]":
     from pydantic import TypeAdapter
 
-    return TypeAdapter(Report | Table)
+    return TypeAdapter(Report)
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 from pkgutil import resolve_name
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -13,10 +14,9 @@ from evalsite.accounts.access import ResearcherRequest
 from evalsite.actions.parameters import parameters
 from evalsite.actions.registry import Action, actions, registered
 from evalsite.jobs import lifecycle
-from evalsite.jobs.storage import load_result, shown_options
+from evalsite.jobs.storage import EXPORT_HOURS, TABLE_FORMAT, load_result, saved_export, shown_options
 from evalsite.models import Dataset, Job, Worker
-from evalsite.reports.structure import Report
-from evalsite.web.downloads import table_download
+from evalsite.web.downloads import download
 from evalsite.web.flags import in_page_words, report_in_page_words
 from evalsite.web.reports import report_response
 
@@ -54,18 +54,24 @@ def job(request: ResearcherRequest, pk: int) -> HttpResponseBase:
         return HttpResponseClientRedirect(_next_page(request, job, action, form))
     context: dict[str, object] = {"job": job, "form_address": form}
     if job.result:
-        result = load_result(job.result)
-        if isinstance(result, Report):
-            sources = [each for each in job.options.get("sources", ()) if isinstance(each, str)]
-            if dataset := Dataset.objects.filter(name__in=sources).first():
-                context |= {"dataset": dataset, "section": reverse("datasets")}
-            shown = result if "format" in request.GET else report_in_page_words(result, action)
-            return report_response(request, shown, "evalsite/job_report.html", context)
-        if "format" in request.GET:
-            return table_download(result, request.GET["format"])
-    labels = {each.name: each.label for each in parameters(action)}
+        report = load_result(job.result)
+        sources = [each for each in job.options.get("sources", ()) if isinstance(each, str)]
+        if dataset := Dataset.objects.filter(name__in=sources).first():
+            context |= {"dataset": dataset, "section": reverse("datasets")}
+        shown = report if "format" in request.GET else report_in_page_words(report, action)
+        return report_response(request, shown, "evalsite/job_report.html", context)
+    if TABLE_FORMAT in job.options and job.state == Job.State.DONE:
+        is_private = any(
+            each.option.members_only and job.options.get(each.name) for each in parameters(action)
+        )
+        if is_private and not request.user.can_edit:
+            raise PermissionDenied("This export names annotators, whom a viewer sees only under pseudonyms.")
+        file = saved_export(pk)
+        if file and "download" in request.GET:
+            return download(file.open("rb"), file.name)
+        context |= {"export_hours": EXPORT_HOURS, "export": file}
+    labels = {each.name: each.label for each in parameters(action)} | {TABLE_FORMAT: "Format"}
     context |= {
-        "said": in_page_words(job.message, action),
         "options": [(labels.get(name, name), value) for name, value in shown_options(job.options).items()],
         "has_worker": Worker.alive().filter(queue=job.queue).exists(),
         "panels": [resolve_name(target)(job) for target in registered("JOB_PANELS")],

@@ -1,24 +1,30 @@
 from io import BytesIO
+from typing import IO
 
 from django.http import FileResponse, Http404
 
 from evalsite.tables.table import Table
 from evalsite.tables.writing import TABLE_FORMATS, table_bytes
 
-QUICK_WORKBOOK_ROWS = 50_000
-"""A workbook takes several times as long to write as CSV."""
+QUICK_ROWS = 50_000
+"""More rows hold a web process for seconds, and several times as long in a workbook as in CSV."""
 
 
-def download(content: bytes, name: str) -> FileResponse:
-    response = FileResponse(BytesIO(content), as_attachment=True, filename=name)
+def download(content: bytes | IO[bytes], name: str) -> FileResponse:
+    file = BytesIO(content) if isinstance(content, bytes) else content
+    response = FileResponse(file, as_attachment=True, filename=name)
     response.block_size = 1 << 20
     return response
+
+
+def is_large(rows: int) -> bool:
+    return rows > QUICK_ROWS
 
 
 def table_formats(rows: int) -> list[tuple[str, str]]:
     """With their names, the best first. A spreadsheet program takes `=1+1` in a CSV file for a formula."""
     excel, csv, lines = ("xlsx", "Excel"), ("csv", "CSV"), ("jsonl", "JSON Lines")
-    return [excel, csv, lines] if rows <= QUICK_WORKBOOK_ROWS else [csv, lines, excel]
+    return [csv, lines, excel] if is_large(rows) else [excel, csv, lines]
 
 
 def table_download(table: Table, format: str = "") -> FileResponse:

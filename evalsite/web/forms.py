@@ -46,6 +46,8 @@ class PageForm(ActionForm):
         self.crumbs: list[tuple[str, str]] = []
         self.known_names: list[str] = []
         """What a text field completes."""
+        self.rows = 0
+        """About how many rows it exports."""
         self._uploads = {each.key: upload_key(each) for each in self.parameters if each.takes_file}
         self._names: list[str] = []
         if earlier:
