@@ -44,7 +44,7 @@ def send(page, opener, button, **fields):
 
 
 def finish_job(page):
-    ending = page.locator(".notice.success, .notice.error:not(#offline)").first
+    ending = page.locator(".notice.success, .notice.error:not([hidden], #offline)").first
     assert "success" in ending.get_attribute("class"), ending.inner_text()
     # A job that had ended before its page was shown does not open its result by itself.
     if "/jobs/" in page.url:
@@ -65,7 +65,10 @@ def test_import_train_generate_score_rate_and_report(cli, site, browser):
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.goto(site.link)
 
-    send(page, "Import files", "Import files", name="talk", files=cli.folder / "talk.csv")
+    send(page, "Import files", "Import files", name="two words", files=cli.folder / "talk.csv")
+    # The refused form still holds its file.
+    page.locator("[name=name][aria-invalid]").fill("talk")
+    page.get_by_role("button", name="Import files").click()
     finish_job(page)
     dataset = page.url
     for kind, preset in (("emods", "tiny"), ("canned", "default")):
@@ -100,5 +103,5 @@ def test_import_train_generate_score_rate_and_report(cli, site, browser):
     report = json.loads(downloaded(page, "JSON"))
     assert report["questions"]["content"]["raw_agreement"]["value"] == 1
     assert report["systems"]["emods"]["content"]["value"] == 2
-    # htmx complains of each poll that leaving a page cuts short.
-    assert [error for error in errors if not error.startswith("htmx:")] == []
+    # htmx complains of each poll that leaving a page cuts short, and Chromium of the refused form.
+    assert [error for error in errors if not (error.startswith("htmx:") or "status of 400" in error)] == []
