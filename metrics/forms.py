@@ -20,7 +20,7 @@ def _score(form: PageForm) -> None:
         "guide": (classifier_names(), own and own.guide),
     }
     for key, (names, default) in instruments.items():
-        form.offer(key, names, blank=f"The dataset's own: {default}" if default else "None")
+        form.offer(key, names, blank=f"Default: {default}" if default else "None")
     form.offer("language", LANGUAGE_NAMES, blank="Detect it")
     # Sentence similarity needs a model that only the command can name.
     form.offer_several("metrics", {name: each.title for name, each in METRICS.items() if each.by_default})
@@ -35,6 +35,7 @@ def _score(form: PageForm) -> None:
 
 
 def _judgments(form: PageForm) -> None:
+    form.crumbs = [("Studies", "/studies/")]
     offer_columns(form, "file", ("item", "rater", "system", "system_a", "system_b", "post", "emotion"))
 
 

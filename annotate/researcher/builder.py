@@ -83,7 +83,9 @@ def builder(request: ResearcherRequest) -> HttpResponseBase:
     context |= {"languages": LANGUAGES, "start": request.GET.get("from")}
     context["is_preset"] = context["start"] in PRESETS
     refused = step in ("save", "download")
-    return render(request, "annotate/builder.html", context, status=400 if refused else 200)
+    return render(
+        request, "annotate/builder.html", context | {"section": "/studies/"}, status=400 if refused else 200
+    )
 
 
 def _opened(query: QueryDict) -> tuple[Keys, list[Keys]]:

@@ -38,7 +38,7 @@ class PostForm(forms.Form):
         self.searches = list(writer.searches)
         unasked = [] if model.details["emotions"] else [("", "no emotion")]
         self.fields["emotion"].choices = unasked + [(name, name) for name in self.emotions]  # type: ignore[attr-defined]
-        self.fields["search"].choices = [("", "its own")] + [(name, name) for name in self.searches]  # type: ignore[attr-defined]
+        self.fields["search"].choices = [("", "Default")] + [(name, name) for name in self.searches]  # type: ignore[attr-defined]
 
     def replies(self, emotions: list[str], context: list[str], seed: int) -> list[Reply]:
         """None, and an error on the form, if the system did not answer."""
