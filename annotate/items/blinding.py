@@ -43,7 +43,7 @@ def self_naming(rounds: Sequence[Round]) -> list[str]:
 
 
 def normalise_rounds(rounds: Sequence[Round], language: Language) -> None:
-    from metrics.tokens import detokenise, normalise
+    from metrics.readable import detokenise, normalise
 
     if language != "en":
         rewrite(rounds, lambda text: detokenise(text.split(), language))
