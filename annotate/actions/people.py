@@ -5,6 +5,7 @@ from annotate.assignment import people
 from annotate.models import Annotator, Study
 from evalsite.actions.options import Option, Outcome
 from evalsite.errors import UserError
+from evalsite.jobs.storage import delete_exports
 from evalsite.wording import quoted
 
 Who = Annotated[
@@ -32,6 +33,7 @@ def erase(name: StudyName, annotator: Who) -> Outcome:
     """Delete an annotator with all their answers, for good. Their items go to others."""
     found = _find(name, annotator)
     people.erase(found)
+    delete_exports()
     return _done(found, f"{found} and all their answers are erased.")
 
 

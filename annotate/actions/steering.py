@@ -11,6 +11,7 @@ from annotate.models import Item, Study
 from evalsite.actions.options import Option, Outcome
 from evalsite.errors import UserError
 from evalsite.home import lock
+from evalsite.jobs.storage import delete_exports
 from evalsite.models.named import check_name
 from evalsite.wording import counted
 
@@ -94,6 +95,7 @@ def delete(
         with locked(study.pk) as study:
             _set_state(study, State.BUILDING, "")
         discard(study)
+    delete_exports()
     return Outcome(f"{name} is deleted.", "/studies/")
 
 

@@ -27,9 +27,10 @@ class Plan:
     @property
     def aim(self) -> str:
         layout = self.planner.layout
+        systems = f"two of {len(layout.systems)}" if len(layout.systems) > 2 else "the two"
         return (
-            f"To find a difference of {100 * self.planner.margin:g}% of the scale between two of "
-            f"{counted(len(layout.systems), 'system')}, on {listed(each.name for each in layout.questions)}"
+            f"To find a difference of {100 * self.planner.margin:g}% of the scale between {systems} "
+            f"systems, on {listed(each.name for each in layout.questions)}"
         )
 
     @property

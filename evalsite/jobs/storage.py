@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 KEPT_DAYS = 30
 """How long the files of work that failed wait for a retry."""
 EXPORT_HOURS = 24
-"""Short, since an export may name people who are erased later."""
 TABLE_FORMAT = "table_format"
 """Among a job's options, it is not for the action: the format in which its table is written."""
 
@@ -75,6 +74,11 @@ def save_export(job_id: int, table: Table, format: str) -> None:
 
 def saved_export(job_id: int) -> Path | None:
     return next(stored_path(f"{EXPORTS}/{job_id}").glob("[!.]*"), None)
+
+
+def delete_exports() -> None:
+    """For when something must go for good. An export is only a copy, and can be made again."""
+    shutil.rmtree(stored_path(EXPORTS), ignore_errors=True)
 
 
 def _results() -> "TypeAdapter[Report]":

@@ -68,6 +68,13 @@ def test_an_export_is_neither_backed_up_nor_kept_for_long(researcher, all_are_la
     assert "this file is gone" in researcher.get(job.get_absolute_url() + "?download").text
 
 
+def test_erasing_an_annotator_takes_the_stored_exports_too(researcher, all_are_large):
+    job = finished(researcher.post("/do/study-export/", {"name": "s", "real_names": "on"}))
+    assert saved_export(job.pk)
+    researcher.post("/do/study-erase/", {"name": "s", "annotator": "A001"})
+    assert saved_export(job.pk) is None
+
+
 def test_an_unknown_format_starts_no_job(researcher, all_are_large):
     assert researcher.get("/datasets/d/export/?format=pdf").status_code == 404
     assert not Job.objects.exists()
