@@ -23,6 +23,7 @@ from metrics.labelling import ensure_labels
 from metrics.reuse import file_digest, training_state
 from metrics.stored import new_model
 from metrics.tokens import words
+from metrics.vector_files import load_vectors
 
 
 def train_lexicon(
@@ -71,7 +72,7 @@ def train_vectors(
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     with new_model(name, "vectors", dataset) as model:
         if file:
-            found, source = vectors.load_vectors(file), f"from {file.name}"
+            found, source = load_vectors(file), f"from {file.name}"
         else:
             ensure_splits(dataset := _required(dataset))
             sentences = words(training_texts(dataset), language_of(dataset)).lists()

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from django.urls import reverse
-
 from evalsite import progress
 from evalsite.actions.options import Outcome
 from evalsite.errors import UserError
@@ -86,7 +84,7 @@ def connect_system(name: str, connection: Connection, trial: bool) -> Outcome:
         model.details |= connection.descriptions(name, model.details.get("revision"))
     if not connection.prompt.takes_emotion:
         sentences.append("Its template has no {emotion}, so it is never told one.")
-    return Outcome(" ".join(sentences), reverse("model", args=[name]))
+    return Outcome(" ".join(sentences), model.get_absolute_url())
 
 
 def _try_out(model: TrainedModel) -> str:
@@ -112,7 +110,7 @@ def _update(model: TrainedModel, details: dict[str, Any]) -> Outcome:
         if changed
         else f"{model} is connected with these settings already."
     )
-    return Outcome(message, reverse("model", args=[model.name]))
+    return Outcome(message, model.get_absolute_url())
 
 
 def _identity(details: dict[str, Any]) -> dict[str, Any]:

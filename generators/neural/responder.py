@@ -24,6 +24,7 @@ from generators.neural.reranking import balanced_scores
 from generators.neural.settings import Search, Settings
 from metrics import tokens
 from metrics.emotion.classifier import Classifier
+from metrics.readable import detokenise
 
 _DRAFTS_AT_ONCE = 1_280
 
@@ -134,7 +135,7 @@ class Responder:
         return [self.network.vocabulary.words[word] for word in candidate.words]
 
     def _text(self, candidate: Candidate) -> str:
-        return tokens.detokenise(self._words(candidate), self.language)
+        return detokenise(self._words(candidate), self.language)
 
     def _explanation(self, candidate: Candidate, emotion: str, search: str) -> Explanation:
         facts = {"Search": search}

@@ -7,7 +7,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from django.urls import reverse
 from django.utils import timezone
 
 from evalsite.actions.options import Outcome
@@ -31,7 +30,7 @@ def training_folder(name: str) -> Path:
 def carry_out(order: Order) -> Outcome:
     dataset = Dataset.named(order.data) if order.data else None
     given = _looked_up(order.given)
-    folder, url = training_folder(order.name), reverse("model", args=[order.name])
+    folder, url = training_folder(order.name), TrainedModel(name=order.name).get_absolute_url()
     with alone_in(folder):
         if existing := TrainedModel.objects.filter(name=order.name).first():
             refuse_if_different(existing, existing.details.get("order", {}), _purpose(order, dataset))
