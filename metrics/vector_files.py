@@ -22,8 +22,8 @@ _LONGEST_LINE = 1 << 20
 def load_vectors(path: Path, wanted: Collection[str] | None = None) -> Vectors:
     """Text with or without a header, or word2vec binary; gzipped or not.
 
-    Words are lower-cased, and a lower-case entry wins over a capitalised one. gensim reads the binary format.
-    It must parse every line of a text file, which takes twenty times as long as parsing the `wanted` words.
+    gensim reads the binary format. Of a text file it parses every line: on 100,000 GloVe vectors, that took
+    twenty times as long as parsing 3,000 `wanted` words.
     """
     try:
         with path.open("rb") as file:
