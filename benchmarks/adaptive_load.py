@@ -6,8 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from benchmarks.annotators import Annotator, run_load
 from benchmarks.studies import ANNOTATORS, write_responses
+from benchmarks.support.annotators import Annotator, run_load
 from tests.installation import Installation
 
 POSTS = 2_000

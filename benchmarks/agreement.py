@@ -9,8 +9,8 @@ from random import Random
 
 import numpy as np
 
-from benchmarks.cost import EVALSITE, Cost, cost_of
-from benchmarks.simulated_raters import Variances, emods_questions
+from benchmarks.support.cost import EVALSITE, Cost, cost_of
+from benchmarks.support.simulated_raters import Variances, emods_questions
 from metrics.human.coding import Floats
 from metrics.human.ratings import Ratings
 from metrics.human.sections.agreement import coefficients

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.simulated_raters import (
+from benchmarks.support.simulated_raters import (
     SYSTEMS,
     SimulatedQuestion,
     Variances,

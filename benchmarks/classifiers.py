@@ -10,7 +10,7 @@ import argparse
 import time
 from pathlib import Path
 
-from benchmarks.labelled import read_material
+from benchmarks.support.labelled import read_material
 from metrics.emotion.examples import Examples
 from metrics.emotion.learning import Material, learn_classifier
 from metrics.emotion.presets import PRESETS

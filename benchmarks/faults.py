@@ -25,8 +25,8 @@ from random import Random
 
 import requests
 
-from benchmarks.annotators import Annotator, Failed
 from benchmarks.studies import JUDGMENTS, write_responses
+from benchmarks.support.annotators import Annotator, Failed
 from tests.installation import Installation, Running, descendants, eventually
 from tests.servers import PostgreSQL, Redis
 

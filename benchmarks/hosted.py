@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.chat_server import Answer, Call, ChatServer, completion
-from benchmarks.cost import EVALSITE, Cost, cost_of
+from benchmarks.support.chat_server import Answer, Call, ChatServer, completion
+from benchmarks.support.cost import EVALSITE, Cost, cost_of
 from evalsite.systems import Request, Status
 
 PACES = [(16, 0.2, 800), (16, 1.0, 160), (128, 1.0, 1280)]

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.labelled import read_material
+from benchmarks.support.labelled import read_material
 from evalsite.emotions import emotion_name
 from metrics.emotion.classifier import softmax
 from metrics.emotion.hub import TEMPLATE, HubClassifier, hub_classifier, phrase

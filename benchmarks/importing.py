@@ -16,8 +16,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.cost import EVALSITE, Cost, cost_of
-from benchmarks.labelled import read_material
+from benchmarks.support.cost import EVALSITE, Cost, cost_of
+from benchmarks.support.labelled import read_material
 from metrics.emotion.examples import Examples
 
 PAPER_PAIRS = 4_400_000

@@ -10,8 +10,8 @@ from itertools import chain
 from pathlib import Path
 
 from benchmarks import agreement
-from benchmarks import score_inputs as inputs
-from benchmarks.cost import EVALSITE, Cost, cost_of
+from benchmarks.support import score_inputs as inputs
+from benchmarks.support.cost import EVALSITE, Cost, cost_of
 from evalsite.language import LANGUAGE_NAMES, Language
 from evalsite.tables.writing import delimited_bytes
 
@@ -51,7 +51,7 @@ def bleu_rows(language: Language, files: list[Path], tenth: list[Path], in_full:
         f"BLEU, {name}",
         ours,
         "bleuscore",
-        run("benchmarks.score_peers", "bleuscore", language, *files[:2]),
+        run("benchmarks.support.score_peers", "bleuscore", language, *files[:2]),
         "2x",
     )
 
@@ -77,7 +77,7 @@ def language_rows(
     yield from bleu_rows(language, files, tenth, options.in_full)
 
     ours = score(files[:2], "--metrics", "embedding", "--vectors", vectors, "--resamples", 0)
-    peer = run("benchmarks.score_peers", "numpy_loop", language, *files[:2], vectors)
+    peer = run("benchmarks.support.score_peers", "numpy_loop", language, *files[:2], vectors)
     assert abs(json.loads(peer.output)["greedy"] - value(ours, "embedding_greedy")) < 0.01, (
         "the loop disagrees"
     )

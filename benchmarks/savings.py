@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.adaptive_load import throughput
-from benchmarks.replays import replay
-from benchmarks.savings_scenarios import Scenario, emods, emods_preferences, pandalm, usr
-from benchmarks.simulated_raters import Variances
+from benchmarks.support.replays import replay
+from benchmarks.support.savings_scenarios import Scenario, emods, emods_preferences, pandalm, usr
+from benchmarks.support.simulated_raters import Variances
 from metrics.human.coding import Floats
 from metrics.human.sign_test import SignTest
 from metrics.significance import ALPHA, holm

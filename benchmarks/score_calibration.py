@@ -13,7 +13,7 @@ from itertools import chain
 
 import numpy as np
 
-from benchmarks.score_inputs import Halves, english_sentences, halves
+from benchmarks.support.score_inputs import Halves, english_sentences, halves
 from evalsite.datasets.layouts import Responses, read_responses
 from evalsite.tables.table import Table
 from metrics.automatic.catalogue import METRICS

@@ -15,9 +15,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
-from benchmarks.annotator_page import DELAY_MS, measure_page
-from benchmarks.annotators import Annotator, Load, run_load
-from benchmarks.pearmut import Pearmut
+from benchmarks.support.annotator_page import DELAY_MS, measure_page
+from benchmarks.support.annotators import Annotator, Load, run_load
+from benchmarks.support.pearmut import Pearmut
 from evalsite.emotions import EMODS_EMOTIONS
 from tests.installation import Installation
 
@@ -194,6 +194,7 @@ class Bench:
     def show_waits(what: str, load: Load, share: float, limit: int) -> None:
         wait = load.milliseconds(share)
         ours = f"{share:.0%} within {wait:.0f} ms; {len(load.errors)} errors in {len(load.waits):,}"
+        ours += "".join(f" ({error})" for error in set(load.errors))
         show(what, ours, target=f"{limit} ms", met=wait <= limit and not load.errors)
 
 

@@ -4,10 +4,10 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.chat_server import ChatServer, completion
-from benchmarks.cost import EVALSITE, Cost, cost_of
 from benchmarks.interfaces import commands
 from benchmarks.interfaces.inputs import write_inputs
+from benchmarks.support.chat_server import ChatServer, completion
+from benchmarks.support.cost import EVALSITE, Cost, cost_of
 from tests.installation import Installation
 
 SMALL = 200

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import connection
 
-from benchmarks.annotators import Annotator, run_load
+from benchmarks.support.annotators import Annotator, run_load
 from tests.annotate.cast import FINE, Person, assert_slots_add_up, exported, invite, race
 from tests.installation import Installation, eventually
 

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.chat_server import ChatServer, completion
+from benchmarks.support.chat_server import ChatServer, completion
 from tests.steps import do, pairs_file
 
 

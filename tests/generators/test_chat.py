@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from benchmarks.chat_server import Answer, completion
+from benchmarks.support.chat_server import Answer, completion
 from evalsite.errors import UserError
 from evalsite.models import Conversation
 from tests.steps import do

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from benchmarks.chat_server import ChatServer, completion
+from benchmarks.support.chat_server import ChatServer, completion
 from tests.manual.pages import PAGES, ROOT, commands_in
 from tests.manual.stand_ins import write_stand_ins
 

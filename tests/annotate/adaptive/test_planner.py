@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from annotate.models import Study
-from benchmarks.replays import replay
-from benchmarks.savings_scenarios import emods
-from benchmarks.simulated_raters import Variances
+from benchmarks.support.replays import replay
+from benchmarks.support.savings_scenarios import emods
+from benchmarks.support.simulated_raters import Variances
 from evalsite.errors import UserError
 from tests.annotate.cast import do, response_rows
 

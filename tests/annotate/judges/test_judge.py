@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from annotate.models import Annotator, Item, Judgment
-from benchmarks.chat_server import ChatServer, completion, failure
+from benchmarks.support.chat_server import ChatServer, completion, failure
 from evalsite.errors import UserError
 from evalsite.models import TrainedModel
 from tests.steps import do, write_table

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from django.conf import settings
 
-from benchmarks.chat_server import Answer, completion, failure
+from benchmarks.support.chat_server import Answer, completion, failure
 from evalsite.errors import UserError
 from evalsite.models import Run, TrainedModel
 from evalsite.systems import Request

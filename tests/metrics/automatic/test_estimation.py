@@ -4,7 +4,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import evalsite
 from benchmarks.score_calibration import Scenario, calibration
-from benchmarks.score_inputs import english_sentences, halves
+from benchmarks.support.score_inputs import english_sentences, halves
 from evalsite.errors import UserError
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
-from benchmarks.annotators import Connection, Rater
+from benchmarks.support.annotators import Connection, Rater
 from tests.installation import eventually, free_port
 
 CAMPAIGN = "study"

@@ -1,4 +1,4 @@
-"""The peers that have no command of their own: `python -m benchmarks.score_peers NAME LANGUAGE FILES...`."""
+"""A command for the peers that have none. Its arguments are a peer's name, the language and the files."""
 
 import gzip
 import json

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.random import Generator
 
 from annotate.adaptive.allocation import balanced_emotions
-from benchmarks.replays import PACES
-from benchmarks.simulated_raters import (
+from benchmarks.support.replays import PACES
+from benchmarks.support.simulated_raters import (
     EMOTIONS,
     SYSTEMS,
     SimulatedQuestion,
