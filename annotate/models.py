@@ -76,6 +76,8 @@ class Study(Named):
     """The `design` and `margin` of a lean or adaptive study."""
     invited = models.PositiveIntegerField(default=0)
     erased = models.PositiveIntegerField(default=0)
+    closed = models.DateTimeField(null=True)
+    """When a researcher closed it. No later answer counts until it is opened again."""
 
     objects: ClassVar[models.Manager[Self]] = _Built()  # type: ignore[assignment]
     including_unfinished: ClassVar[models.Manager[Self]] = models.Manager()

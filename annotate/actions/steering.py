@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from django.utils import timezone
+
 from annotate.actions.create import judgment_count, summary
 from annotate.actions.options import StudyName
 from annotate.adaptive.options import CLOSED_ITSELF
@@ -21,8 +23,9 @@ State = Study.State
 def open_study(name: StudyName) -> Outcome:
     """Open a draft, or a study that was paused or closed."""
     with locked(Study.named(name).pk) as study:
+        opened = _set_state(study, State.OPEN, "is open.")
         count_surplus(study)
-        return _set_state(study, State.OPEN, "is open.")
+        return opened
 
 
 def pause(name: StudyName) -> Outcome:
@@ -42,8 +45,9 @@ def close(name: StudyName) -> Outcome:
 
 def _set_state(study: Study, state: str, words: str) -> Outcome:
     study.state = state
+    study.closed = (study.closed or timezone.now()) if state == State.CLOSED else None
     study.plan.pop(CLOSED_ITSELF, None)
-    study.save(update_fields=["state", "plan"])
+    study.save(update_fields=["state", "closed", "plan"])
     return Outcome(f"{study} {words}", study.get_absolute_url())
 
 

@@ -59,6 +59,7 @@ def count_surplus(study: Study) -> None:
     late = Judgment.objects.filter(
         annotator__in=study.annotators.filter(excluded=False).values("pk"), status=Status.SURPLUS
     )
+    late = late.filter(time__lte=study.closed) if study.closed else late
     late = late.annotate(free=F("item__wanted") - F("item__taken")).filter(free__gt=0)
     promoted, filled = [], Counter[int]()
     for pk, item_id, free in late.order_by("time").values_list("pk", "item", "free"):

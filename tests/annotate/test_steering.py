@@ -54,6 +54,20 @@ def test_a_closed_study_keeps_its_results_and_loses_no_answer(lab):
     assert_slots_add_up(study)
 
 
+def test_in_a_closed_study_an_exclusion_changes_nobody_else(lab):
+    study = lab.study(1)
+    careless, slow = invite(study, 2)
+    careless.finish()
+    slow.open()
+    do("study close", study.name)
+    slow.answer()
+    do("study exclude", study.name, annotator="A001")
+    assert raters(study, everything=True) == {("A001", "excluded"): 4, ("A002", "surplus"): 1}
+    do("study reinstate", study.name, annotator="A001")
+    assert raters(study, everything=True) == {("A001", "counted"): 4, ("A002", "surplus"): 1}
+    assert_slots_add_up(study)
+
+
 def test_exclusion_reopens_items_is_stated_and_can_be_undone(lab):
     study = lab.study(1, judgments="1")
     careless, other = invite(study, 2)
