@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ from evalsite.tables.sources import Source
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932"]
 _SAMPLE_PIECES = 4
 _OPENING_BYTES = 8_192
+_UTF8_AS_WESTERN = re.compile("Ã[¡-¿]|â€|ðŸ")
+"""An accent, a curly quote or an emoji."""
 
 
 def plain_name(path: Path) -> Path:
@@ -29,6 +32,7 @@ class Text:
     def __init__(self, source: Source, encoding: str | None = None) -> None:
         self.source, self.name = source, source.name
         self.encoding = encoding or _detected(_sample(source))
+        self._may_be_mixed = not encoding and codecs.lookup(self.encoding).name == "cp1252"
         self.line_ends = 0
         self._overlong_line = 0
         self._survey()
@@ -71,10 +75,15 @@ class Text:
     def _survey(self) -> None:
         unbroken = 0
         for piece in self._decoded_pieces():
-            if "\0" in piece:
-                row = self.line_ends + piece.count("\n", 0, piece.index("\0")) + 1
-                raise UserError(
-                    f"{self.name}, row {row}: a NUL is not text; remove it, or save the file as CSV or xlsx."
+            if (at := piece.find("\0")) >= 0:
+                raise self._refusal(
+                    piece[:at], "a NUL is not text; remove it, or save the file as CSV or xlsx"
+                )
+            if self._may_be_mixed and (garbled := _UTF8_AS_WESTERN.search(piece)):
+                raise self._refusal(
+                    piece[: garbled.start()],
+                    "this is UTF-8, and other rows are Windows-1252; --encoding utf-8 finds those, "
+                    "and --encoding cp1252 reads the file as it is",
                 )
             ends = piece.count("\n") or piece.count("\r")
             unbroken = 0 if ends else unbroken + len(piece)
@@ -82,6 +91,10 @@ class Text:
             limits.check_shape(self.name, self.line_ends - 1)
             if unbroken > limits.MAX_LINE_LENGTH and not self._overlong_line:
                 self._overlong_line = self.line_ends + 1
+
+    def _refusal(self, before: str, cause: str) -> UserError:
+        row = self.line_ends + before.count("\n") + 1
+        return UserError(f"{self.name}, row {row}: {cause}.")
 
     def _decoded_pieces(self) -> Iterator[str]:
         try:
@@ -93,10 +106,9 @@ class Text:
             ) from error
         except UnicodeError as error:
             before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            row = self.line_ends + before.count(b"\n") + 1
-            raise UserError(
-                f"{self.name}, row {row}: this is not {self.encoding} text; "
-                "mend the row, save the file as UTF-8, or give --encoding."
+            advice = "mend the row, save the file as UTF-8, or give --encoding"
+            raise self._refusal(
+                before.decode("latin-1"), f"this is not {self.encoding} text; {advice}"
             ) from error
 
 

@@ -99,6 +99,14 @@ def test_a_file_that_fits_no_encoding_is_refused_with_its_row(read):
         read(("post,response\n" + "“I’m here”,月亮和海都好美\n" * 20).encode() + b"caf\xe9,no\n")
 
 
+@pytest.mark.parametrize("text", ["café", "it’s", "good 😀"])
+def test_one_stray_byte_does_not_garble_the_other_rows(read, text):
+    content = f"post,response\nhi,{text}\n".encode() + "so,don’t\n".encode("cp1252")
+    with pytest.raises(UserError, match=r"row [23]: this is (not )?(UTF|utf)-8"):
+        read(content)
+    assert read(content, encoding="cp1252")["response"][-1] == "don’t"
+
+
 def test_untidy_rows_far_down_are_mended_and_keep_their_numbers(read):
     table = read("post,response\n" + "a,b\n" * 2_500 + "\n , \npost,response\nc\n,d\n")
     assert list(table.rows())[-3:] == [("a", "b"), ("c", ""), ("", "d")]
