@@ -17,9 +17,9 @@ def cases(
     """
     dataset = Dataset.named(name)
     runs = runs_named(dataset, systems) or runs_named(dataset, None)
-    answered = min((Response.objects.filter(run=run) for run in runs), key=lambda rows: rows.count())
+    answered = Response.objects.filter(run=min(runs, key=lambda run: run.size))
     cases: dict[int, list[list[Cell]]] = {}
-    for post in answered.order_by("pk").values_list("post", flat=True).iterator():
+    for post in answered.order_by("post").values_list("post", flat=True).iterator():
         if len(cases) == posts:
             break
         cases[post] = []
