@@ -1,11 +1,20 @@
 import logging
 import re
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+
+from evalsite.errors import cause_of
 
 _SECRET_IN_LINK = re.compile(r"/(a|join|sign-in)/[\w-]{20,}")
 
 
-class WithoutSecrets(logging.Formatter):
-    """Whoever reads the log must not be able to act as an annotator or a researcher."""
-
+class Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
+        """Whoever reads the log must not be able to act as an annotator or a researcher."""
         return _SECRET_IN_LINK.sub(r"/\1/…", super().format(record))
+
+    def formatException(self, ei: Any) -> str:
+        """While the database is away every request fails, and their traces would bury all else."""
+        is_outage = isinstance(ei[1], InterfaceError | OperationalError)
+        return cause_of(ei[1]) if is_outage else super().formatException(ei)

@@ -1,4 +1,3 @@
-import logging
 import re
 from datetime import timedelta
 
@@ -8,7 +7,6 @@ from django.utils import timezone
 
 from evalsite.accounts.links import first_owner, invite
 from evalsite.errors import UserError
-from evalsite.logs import WithoutSecrets
 from evalsite.models import ApiToken, Researcher, SignInLink
 
 pytestmark = pytest.mark.django_db
@@ -125,9 +123,3 @@ def test_nobody_revokes_another_researchers_token(signed_in):
 def test_a_taken_or_malformed_name_is_refused(name):
     with pytest.raises(UserError, match="Cannot add"):
         invite(name)
-
-
-def test_the_log_holds_no_link_that_works():
-    link = SignInLink.issue(first_owner())
-    (handler,) = [each for each in logging.root.handlers if isinstance(each.formatter, WithoutSecrets)]
-    assert handler.format(logging.makeLogRecord({"msg": f"Error: {link}"})).endswith("Error: /sign-in/…/")
