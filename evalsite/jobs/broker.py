@@ -26,6 +26,8 @@ app.conf.update(
     task_ignore_result=True,
     # Acknowledged early, which is the default: on Redis, a late acknowledgement runs a long job twice.
     worker_prefetch_multiplier=1,
+    # Or a busy worker takes the message that an idle one should have had. Only Redis can do without.
+    worker_disable_prefetch=settings.BROKER_URL.startswith("redis"),
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
