@@ -122,7 +122,7 @@ def _fit(
 
     weights = np.zeros((matrix.shape[1] + 1, truth.shape[1]), np.float32)
     # Without this, common features make the number of steps grow with the corpus.
-    squares = np.append(matrix.power(2).sum(axis=0), _BIAS_FEATURE**2 * len(truth))
+    squares = np.append(matrix.power(2).sum(axis=0), np.float64(_BIAS_FEATURE**2 * len(truth)))
     reach = 1 / (1 / _WEIGHT_VARIANCE + _USUAL_CURVATURE * squares[:, None]).astype(np.float32)
     for step, better in enumerate(descend(loss_and_gradient, weights, reach), 1):
         weights = better
