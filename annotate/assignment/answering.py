@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from annotate.adaptive.options import closed_itself
 from annotate.assignment.queries import fill
 from annotate.assignment.slots import Status, free_slots, take_slot
 from annotate.models import Annotator, Judgment, Revision, Study
@@ -66,7 +65,7 @@ def _late_status(study: Study, annotator: Annotator, judgment: Judgment) -> str:
 
 
 def _revise(study: Study, judgment: Judgment, answer: Answer) -> None:
-    if study.state == Study.State.CLOSED and not closed_itself(study):
+    if study.closed:
         return
     if answer.answers not in (None, judgment.answers):
         assert judgment.time is not None
